@@ -1,0 +1,1 @@
+"""A robot sounds its state, and learns which sounds a listener understands."""

@@ -1,0 +1,1 @@
+"""The nodes of the sound half. Nothing else in it imports ROS."""

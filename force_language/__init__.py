@@ -1,0 +1,1 @@
+"""Pushes become phrases, and phrases become forces."""

@@ -1,0 +1,1 @@
+"""What the force half and the sound half both need."""

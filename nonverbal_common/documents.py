@@ -1,0 +1,63 @@
+"""Checked files: versioned JSON that the suite stores, and YAML that people edit."""
+
+import json
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from nonverbal_common.errors import NonverbalError, explain
+from nonverbal_common.storage import read_limited, write_atomically
+
+MAX_DOCUMENT_BYTES = 16_000_000
+MAX_YAML_BYTES = 1_000_000
+
+D = TypeVar("D", bound="Document")
+M = TypeVar("M", bound=BaseModel)
+
+
+class Document(BaseModel):
+    """A value stored as JSON under its format's name and version."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    FORMAT: ClassVar[str]
+    VERSION: ClassVar[int] = 1
+
+    def save(self, path: Path) -> None:
+        content = {"format": self.FORMAT, "version": self.VERSION} | self.model_dump(mode="json")
+        write_atomically(path, json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n")
+
+    @classmethod
+    def load(cls: type[D], path: Path) -> D:
+        stored = read_limited(path, MAX_DOCUMENT_BYTES)
+        try:
+            content = json.loads(stored)
+        except (ValueError, RecursionError) as error:
+            raise NonverbalError(f"{path} is not a {cls.FORMAT} file: {error}") from None
+        if not isinstance(content, dict) or content.pop("format", None) != cls.FORMAT:
+            raise NonverbalError(f"{path} is not a {cls.FORMAT} file")
+        if (version := content.pop("version", None)) != cls.VERSION:
+            raise NonverbalError(
+                f"{path} has format version {version!r:.20}; this release reads version"
+                f" {cls.VERSION}. Upgrade nonverbal_hri to open it"
+            )
+        return _validated(cls, content, path)
+
+
+def load_yaml(shape: type[M], path: Path) -> M:
+    """A YAML file that a person wrote, checked against a pydantic model."""
+    written = read_limited(path, MAX_YAML_BYTES)
+    try:
+        content = yaml.safe_load(written)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise NonverbalError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    return _validated(shape, content, path)
+
+
+def _validated(shape: type[M], content: Any, path: Path) -> M:
+    try:
+        return shape.model_validate(content)
+    except ValidationError as error:
+        raise NonverbalError(f"{path}: {explain(error)}") from None

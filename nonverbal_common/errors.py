@@ -1,0 +1,19 @@
+"""The one error that users are meant to see."""
+
+from pydantic import ValidationError
+
+
+class NonverbalError(ValueError):
+    """A refusal. Its message names the cause and, where there is one, the way out."""
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's findings on one line: where, what is wrong, and the value given."""
+    findings = []
+    for finding in error.errors()[:5]:
+        place = ".".join(map(str, finding["loc"]))
+        text = finding["msg"].removeprefix("Value error, ")
+        if place and isinstance(finding["input"], str | int | float):
+            text += f", not {finding['input']!r:.60}"
+        findings.append(f"{place}: {text}" if place else text)
+    return "; ".join(findings)

@@ -1,0 +1,1 @@
+"""What every node shares: its main, its parameters and its diagnostics."""

@@ -1,0 +1,61 @@
+"""Every node's main: start, spin, and clean up while the context is still open."""
+
+import importlib
+import signal
+import sys
+import threading
+import traceback
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nonverbal_common.ros.node import SuiteNode
+
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+
+
+def run_node(module: str, class_name: str) -> None:
+    """Run a `SuiteNode` until SIGINT or SIGTERM."""
+    # Blocked before the slow imports, so that a signal at any moment waits to be handled in order.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    from nonverbal_common.errors import NonverbalError
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        sys.exit(f"error: {error}")
+    try:
+        node = getattr(importlib.import_module(module), class_name)()
+        try:
+            _spin_until_stopped(node)
+        finally:
+            node.close()
+            node.destroy_node()
+    except NonverbalError as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        from nonverbal_common.cli import advice_on_missing
+
+        sys.exit(f"error: {advice_on_missing(error)}")
+    finally:
+        rclpy.shutdown()
+
+
+def _spin_until_stopped(node: "SuiteNode") -> None:
+    from rclpy.executors import SingleThreadedExecutor
+
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+
+    def wait_for_signal() -> None:
+        signal.sigwait(STOP_SIGNALS)
+        node.stop()
+
+    threading.Thread(target=wait_for_signal, daemon=True).start()
+    while not node.stopped:
+        try:
+            executor.spin_once()
+        except Exception:  # one bad message must not take the node down
+            node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)

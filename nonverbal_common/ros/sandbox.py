@@ -1,0 +1,131 @@
+"""The installed nodes as real processes on a DDS domain of their own, and a client to drive them.
+
+The demo, the benchmarks and the tests all run the nodes this way.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import rclpy
+import yaml
+from ament_index_python import get_package_prefix
+from domain_coordinator import domain_id
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile
+
+PATIENCE = 60.0
+LOOPBACK_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+if os.environ.get("ROS_DISTRO") == "humble":
+    LOOPBACK_ONLY = {"ROS_LOCALHOST_ONLY": "1"}
+
+
+@dataclass(frozen=True)
+class Running:
+    process: subprocess.Popen[bytes]
+    log_file: Path
+
+    @property
+    def log(self) -> str:
+        return self.log_file.read_text()
+
+    def stop(self, how: signal.Signals = signal.SIGINT) -> int:
+        """Signal the process, and return its exit code."""
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(PATIENCE)
+        finally:
+            self.process.kill()
+
+
+class Sandbox:
+    def __init__(self, folder: Path, domain: int, context: Context) -> None:
+        self.node = rclpy.create_node("sandbox", context=context)
+        self.running: list[Running] = []
+        self.environment = {"ROS_DOMAIN_ID": str(domain), "XDG_DATA_HOME": str(folder / "data")}
+        self._folder = folder
+        self._clients: dict[str, Any] = {}
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self.node)
+
+    def start(
+        self,
+        executable: str,
+        *ros_args: str,
+        env: Mapping[str, str] | None = None,
+        **parameters: Any,
+    ) -> Running:
+        """Start one of the suite's nodes, as `ros2 run` would."""
+        script = Path(get_package_prefix("nonverbal_hri"), "lib", "nonverbal_hri", executable)
+        command = [sys.executable, str(script), "--ros-args", *ros_args]
+        for name, value in parameters.items():
+            text = yaml.safe_dump(str(value) if isinstance(value, Path) else value, width=10**6,
+                                  default_flow_style=True)  # fmt: skip
+            command += ["-p", f"{name}:={text.splitlines()[0]}"]
+        return self.run(command, env=env)
+
+    def run(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> Running:
+        """Start any program on this domain."""
+        log_file = self._folder / f"process_{len(self.running)}.log"
+        with log_file.open("wb") as log:
+            environment = {**os.environ, **self.environment, **(env or {})}
+            process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        self.running.append(Running(process, log_file))
+        return self.running[-1]
+
+    def listen(self, kind: Any, topic: str, qos: QoSProfile | int = 1000) -> list[Any]:
+        """A list that grows with a topic's messages while the sandbox spins."""
+        messages: list[Any] = []
+        self.node.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def call(self, kind: Any, service: str, **fields: Any) -> Any:
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        client = self._clients[service]
+        self.until(client.service_is_ready)
+        return self.result(client.call_async(kind.Request(**fields)))
+
+    def result(self, future: Any) -> Any:
+        self.until(future.done)
+        return future.result()
+
+    def until(self, condition: Callable[[], Any], timeout: float = PATIENCE) -> Any:
+        """Spin until the condition gives something true, and return that."""
+        deadline = time.monotonic() + timeout
+        while not (outcome := condition()):
+            if time.monotonic() > deadline:
+                logs = "\n".join(running.log[-2000:] for running in self.running)
+                raise TimeoutError(f"nothing happened in {timeout:g} s. The nodes said:\n{logs}")
+            self._executor.spin_once(timeout_sec=0.02)
+        return outcome
+
+    def spin(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
+
+
+@contextmanager
+def sandbox(folder: Path) -> Iterator[Sandbox]:
+    """Logs and whatever the nodes store go into `folder`."""
+    os.environ.update(LOOPBACK_ONLY)
+    with domain_id() as domain:
+        context = Context()
+        context.init(args=[], domain_id=domain)
+        box = Sandbox(folder, domain, context)
+        try:
+            yield box
+        finally:
+            for running in box.running:
+                running.stop()
+            box.node.destroy_node()
+            context.try_shutdown()

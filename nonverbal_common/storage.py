@@ -1,0 +1,67 @@
+"""Where users' files live, and how they are written so that a crash never leaves half of one."""
+
+import os
+import re
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from nonverbal_common.errors import NonverbalError
+
+
+def data_folder(kind: str) -> Path:
+    """The user's folder for one kind of file. `XDG_DATA_HOME` moves it."""
+    return platformdirs.user_data_path("nonverbal_hri") / kind
+
+
+def checked_name(name: str) -> str:
+    """A profile's name, once it is known to be safe as a file name."""
+    if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+        raise NonverbalError(
+            f"{name!r:.80} cannot be a name: use 1 to 60 letters, digits, spaces, '_', '.' or '-',"
+            " starting with a letter or digit"
+        )
+    return name
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file whole. On return it is on disk; on failure the old one is untouched."""
+    path = path.resolve()
+    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_char_device() or path.is_fifo():  # such as /dev/null: never replace one
+            path.write_bytes(content)
+            return
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        _sync_folder(path.parent)
+    except OSError as error:
+        raise NonverbalError(f"cannot write {path}: {error.strerror}") from error
+
+
+def read_limited(path: Path, max_bytes: int) -> bytes:
+    """A small file's bytes; a larger one is refused unread."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except OSError as error:
+        raise NonverbalError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > max_bytes:
+        raise NonverbalError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+    return content
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
