@@ -1,0 +1,77 @@
+"""Commanded against measured motion: is the base driving, blocked, or parked?"""
+
+import math
+from typing import Any
+
+from audio_expression.states.settings import MonitorSettings
+
+SETTLE = 1.5  # s that a change needs to be believed
+FOLLOWING = 0.2  # of the commanded speed, below which the base is not following
+SMOOTHING = 0.4  # s; about one step of a trot
+STALE_AFTER = 1.2  # s; `ros2 topic pub` sends once a second
+TURN_RADIUS = 0.5  # m; puts turning and driving on one scale
+
+
+class Spell:
+    """How long something has been true without a break."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+
+    def extend(self, holds: bool, elapsed: float) -> None:
+        self.seconds = self.seconds + elapsed if holds else 0.0
+
+
+class Velocity:
+    """One source's velocity, smoothed with its sign, so that shaking on the spot is not travel."""
+
+    def __init__(self) -> None:
+        self._smoothed = [0.0, 0.0, 0.0]
+        self._heard = -math.inf
+
+    def hear(self, twist: Any, now: float) -> None:
+        velocity = (twist.linear.x, twist.linear.y, twist.angular.z * TURN_RADIUS)
+        if not all(abs(part) < 1000 for part in velocity):  # NaN fails this too
+            return
+        kept = math.exp((self._heard - now) / SMOOTHING)
+        self._smoothed = [
+            new + kept * (old - new) for old, new in zip(self._smoothed, velocity, strict=True)
+        ]
+        self._heard = now
+
+    def speed(self, now: float) -> float | None:
+        """In m/s, or None where the source has fallen silent."""
+        return math.hypot(*self._smoothed) if now - self._heard <= STALE_AFTER else None
+
+
+class Drive:
+    def __init__(self) -> None:
+        self.commanded, self.measured = Velocity(), Velocity()
+        self.release()
+
+    def release(self) -> None:
+        """Forget past struggles: the goal has ended, or the e-stop is down."""
+        self.stuck = False
+        self.driving = Spell()
+        self._moving, self._blocked, self._stalled, self._parked = (Spell() for _ in range(4))
+
+    def step(self, now: float, elapsed: float, has_goal: bool, settings: MonitorSettings) -> None:
+        told, measured = self.commanded.speed(now) or 0.0, self.measured.speed(now)
+        commanded = told >= settings.min_speed
+        enough = FOLLOWING * told if commanded else settings.min_speed
+        # Without odometry the robot neither moves nor stands: nothing is known of it.
+        moves = measured is not None and measured >= enough
+        stands = measured is not None and measured < enough
+        self.driving.extend(commanded and moves, elapsed)
+        self._moving.extend(moves, elapsed)
+        self._blocked.extend(commanded and stands, elapsed)
+        self._stalled.extend(has_goal and stands, elapsed)
+        self._parked.extend(not commanded and not has_goal, elapsed)
+
+        if self._moving.seconds >= SETTLE or self._parked.seconds >= SETTLE:
+            self.stuck = False
+        elif (
+            self._blocked.seconds >= settings.stuck_after
+            or self._stalled.seconds >= settings.stalled_after
+        ):
+            self.stuck = True

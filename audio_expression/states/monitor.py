@@ -1,0 +1,127 @@
+"""The state machine. Messages may be rclpy's or a bag reader's: only their fields are read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from audio_expression.states.drive import SETTLE, Drive, Spell
+from audio_expression.states.goals import Goals, GoalStatus
+from audio_expression.states.settings import MonitorSettings
+from nonverbal_common.estop import ESTOP_TYPES, is_stopped
+
+STEP = 0.1  # s between decisions
+GRACE = 0.5  # s; a shorter twitch is not driving, and a goal sent again this soon has not failed
+
+
+@dataclass(frozen=True)
+class Input:
+    topic: str
+    type_names: tuple[str, ...]
+    take: Callable[[Any], None]
+
+
+class Monitor:
+    """Let it `hear` the messages of its `inputs`, and call `step` every `STEP` seconds."""
+
+    def __init__(self, settings: MonitorSettings) -> None:
+        self.settings = settings
+        self._start()
+
+    def inputs(self) -> list[Input]:
+        twists = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
+        goals = ("action_msgs/msg/GoalStatusArray",)
+        settings = self.settings
+        inputs = [
+            *(Input(t, goals, partial(self._take_goals, t)) for t in settings.goal_topics),
+            *(Input(t, twists, self._take_command) for t in settings.command_topics),
+            Input(settings.odometry_topic, ("nav_msgs/msg/Odometry",), self._take_odometry),
+            Input(settings.estop_topic, ESTOP_TYPES, self._take_estop),
+        ]
+        return [source for source in inputs if source.topic]
+
+    def hear(self, source: Input, message: Any, now: float) -> None:
+        self._set_clock(now)
+        source.take(message)
+
+    def forget_goals(self, topic: str) -> None:
+        """The action's server has gone, and its goals with it."""
+        self._goals.pop(topic, None)
+
+    @property
+    def hears_odometry(self) -> bool:
+        return self._drive.measured.speed(self._now) is not None
+
+    def step(self, now: float) -> str:
+        self._set_clock(now)
+        elapsed = min(self._now - self._stepped, 1.0)  # a leap of the clock is not time spent stuck
+        self._stepped = self._now
+        self._drive.step(self._now, elapsed, self._has_goal, self.settings)
+        if self._estopped:
+            self._drive.release()
+        driven_on = self._outcome == GoalStatus.ABORTED and self._drive.driving.seconds >= SETTLE
+        if self._estopped or self._has_goal or driven_on:
+            self._outcome = None
+        self._settle_on(self._wanted(), elapsed)
+        return self.state
+
+    def _wanted(self) -> str:
+        since_outcome = self._now - self._outcome_time
+        if self._estopped:
+            return "estop"
+        if self._outcome == GoalStatus.SUCCEEDED and since_outcome < self.settings.accomplished_for:
+            return "accomplished"
+        if (
+            self._outcome == GoalStatus.ABORTED
+            and GRACE < since_outcome < self.settings.aborted_for
+        ):
+            return "stuck"
+        if self._drive.stuck:
+            return "stuck"
+        return "progressing" if self._has_goal or self._drive.driving.seconds > GRACE else "idle"
+
+    def _settle_on(self, wanted: str, elapsed: float) -> None:
+        """Neither the gap between two goals nor a thumb off the joystick is worth a change."""
+        self._idle.extend(wanted == "idle", elapsed)
+        self._held += elapsed
+        urgent = wanted == "estop" or self.state == "idle"
+        believed = self._held >= SETTLE and (wanted != "idle" or self._idle.seconds >= SETTLE)
+        if wanted != self.state and (urgent or believed):
+            self.state, self._held = wanted, 0.0
+
+    @property
+    def _has_goal(self) -> bool:
+        return any(goals.active for goals in self._goals.values())
+
+    def _take_goals(self, topic: str, message: Any) -> None:
+        statuses = {bytes(goal.goal_info.goal_id.uuid): goal.status for goal in message.status_list}
+        outcome = self._goals[topic].update(statuses)
+        # Nav2 aborts a goal that a newer one replaces: that is no failure.
+        if outcome is not None and not self._has_goal:
+            self._outcome, self._outcome_time = outcome, self._now
+            self._drive.release()
+
+    def _take_command(self, message: Any) -> None:
+        self._drive.commanded.hear(getattr(message, "twist", message), self._now)
+
+    def _take_odometry(self, message: Any) -> None:
+        self._drive.measured.hear(message.twist.twist, self._now)
+
+    def _take_estop(self, message: Any) -> None:
+        self._estopped = is_stopped(message)
+
+    def _set_clock(self, now: float) -> None:
+        if now < self._now - 1.0:  # as on each lap of a looped bag
+            self._start()
+        self._now = max(now, self._now)
+
+    def _start(self) -> None:
+        self.state = "idle"
+        self._now = self._stepped = self._outcome_time = -math.inf
+        self._goals: dict[str, Goals] = defaultdict(Goals)
+        self._outcome: int | None = None
+        self._drive = Drive()
+        self._estopped = False
+        self._held, self._idle = 0.0, Spell()

@@ -1,0 +1,51 @@
+"""The settings of `state_monitor` and of `audio-expression states`."""
+
+from nonverbal_common.settings import Settings, setting
+
+
+class MonitorSettings(Settings):
+    goal_topics: tuple[str, ...] = setting(
+        ("navigate_to_pose/_action/status", "navigate_through_poses/_action/status"),
+        "Status topics of the navigation actions.",
+    )
+    command_topics: tuple[str, ...] = setting(
+        ("cmd_vel",),
+        "Topics of the velocity that the base is told to drive, Twist or TwistStamped.",
+    )
+    odometry_topic: str = setting("odom", "Topic of the measured motion.")
+    estop_topic: str = setting(
+        "emergency_stop", "Topic of the e-stop: a Bool, or Spot's EStopStateArray."
+    )
+    stuck_after: float = setting(
+        3.0,
+        "How long the base may fail to follow its commands before it is stuck. Raise it for a"
+        " robot that is slow to start.",
+        unit="s",
+        within=(0.5, 600),
+        live=True,
+    )
+    stalled_after: float = setting(
+        20.0,
+        "How long the robot may stand still on its way to a goal, told to drive or not, before it"
+        " is stuck. Raise it if goals include waits.",
+        unit="s",
+        within=(1, 3600),
+        live=True,
+    )
+    accomplished_for: float = setting(
+        5.0, "How long a goal reached is announced.", unit="s", within=(1, 3600), live=True
+    )
+    aborted_for: float = setting(
+        60.0,
+        "How long the robot asks for help after giving up a goal, unless it is driven on first.",
+        unit="s",
+        within=(1, 86400),
+        live=True,
+    )
+    min_speed: float = setting(
+        0.03,
+        "Slower commands count as standing still. Turning at 1 rad/s counts as 0.5 m/s.",
+        unit="m/s",
+        within=(0.001, 1),
+        live=True,
+    )
