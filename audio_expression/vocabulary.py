@@ -1,46 +1,160 @@
 """A robot's states, and the sounds that it may choose among for them."""
 
+import math
 from functools import cached_property
 from itertools import product
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    field_validator,
+    model_validator,
+)
 
-from audio_expression.sound import Sound
+from audio_expression.sound import PARAMETERS, Sound, check_level
+from nonverbal_common.documents import load_yaml
+from nonverbal_common.errors import NonverbalError
+
+MAX_STATES = 20
+MAX_SOUNDS = 2000
+MAX_INTERVAL = 3600
+SILENT_STATES = ("idle", "estop")
+"""Every vocabulary knows these. They are silent unless it gives them a sound."""
+STUDY_PARAMETERS = {"bpm": (100, 140, 180), "bpl": (1, 2, 4), "bend": ("down", "flat", "up")}
 
 
-class State(BaseModel):
+def checked_play(play: object) -> Any:
+    if play in ("once", "repeat"):
+        return play
+    if isinstance(play, int | float) and not isinstance(play, bool) and 1 <= play <= MAX_INTERVAL:
+        return float(play)
+    raise NonverbalError(f"must be once, repeat, or an interval of 1 to {MAX_INTERVAL} seconds")
+
+
+Play = Annotated[Literal["once", "repeat"] | float, BeforeValidator(checked_play)]
+"""A sound plays once, repeats without a gap, or starts again every so many seconds."""
+StateName = Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$", max_length=40)]
+
+
+class Cue(BaseModel):
+    """What plays in a state, and how often."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    meaning: str
+    sound: Sound = Sound()
+    play: Play = "once"
+
+
+class State(Cue):
+    """A state whose sound is learned. Its `sound` plays until then."""
+
+    meaning: str = Field(min_length=1, max_length=200)
     """What the state means, in the words that a listener reads."""
-    sound: Sound
-    """What plays before anything is learned."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_meaning_alone(cls, written: Any) -> Any:
+        return {"meaning": written} if isinstance(written, str) else written
 
 
 class Vocabulary(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    states: dict[str, State]
-    parameters: dict[str, tuple[Any, ...]]
+    parameters: dict[str, tuple[StrictInt | str, ...]] = Field(default=STUDY_PARAMETERS)
     """The levels of each field of `Sound` that varies."""
+    states: dict[StateName, State] = Field(min_length=1, max_length=MAX_STATES)
+    fixed: dict[StateName, Cue | Literal["silent"]] = Field(default={}, max_length=MAX_STATES)
+    """States that are never taught."""
 
     @cached_property
     def sounds(self) -> tuple[Sound, ...]:
         """Every combination of levels; the last parameter changes fastest."""
-        return tuple(
-            Sound(**dict(zip(self.parameters, levels, strict=True)))
-            for levels in product(*self.parameters.values())
+        return _combinations(self.parameters)
+
+    @property
+    def cues(self) -> dict[str, Cue | None]:
+        """Every state that the robot may be in, with its cue before learning, or None."""
+        fixed = {name: cue if isinstance(cue, Cue) else None for name, cue in self.fixed.items()}
+        return {**dict.fromkeys(SILENT_STATES), **self.states, **fixed}
+
+    @field_validator("parameters")
+    @classmethod
+    def _check_levels(cls, parameters: dict[str, tuple[Any, ...]]) -> dict[str, tuple[Any, ...]]:
+        for name, levels in parameters.items():
+            if not levels or len(set(levels)) < len(levels):
+                raise NonverbalError(f"{name:.40} needs one level or more, each listed once")
+            for level in levels:
+                check_level(name, level)
+        if (count := math.prod(map(len, parameters.values()))) > MAX_SOUNDS:
+            raise NonverbalError(f"these make {count:,} sounds; the limit is {MAX_SOUNDS:,}")
+        return parameters
+
+    @model_validator(mode="after")
+    def _check_states(self) -> "Vocabulary":
+        for name in self.states:
+            if name.lower() == "none":
+                raise NonverbalError(
+                    f"{name!r} cannot be a state: it is the answer 'none of these'"
+                )
+            if name in self.fixed:
+                raise NonverbalError(f"{name!r} is under both states and fixed")
+        if len(self.sounds) < len(self.states):
+            raise NonverbalError(
+                f"{len(self.states)} states need as many sounds; the parameters make"
+                f" {len(self.sounds)}"
+            )
+        self.states.update(_with_starting_sounds(self.states, self.sounds))
+        return self
+
+
+def load_vocabulary(path: str | Path | None = None) -> Vocabulary:
+    """The vocabulary in a YAML file; without one, the study's."""
+    return load_yaml(Vocabulary, Path(path).expanduser()) if path else STUDY_VOCABULARY
+
+
+def _combinations(parameters: dict[str, tuple[Any, ...]]) -> tuple[Sound, ...]:
+    return tuple(
+        Sound(**dict(zip(parameters, levels, strict=True)))
+        for levels in product(*parameters.values())
+    )
+
+
+def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -> dict[str, State]:
+    """A state that names no sound gets the one least like those already taken."""
+    chosen = {
+        name: state.sound for name, state in states.items() if "sound" in state.model_fields_set
+    }
+    for name, sound in chosen.items():
+        if sound not in sounds:
+            raise NonverbalError(
+                f"the sound of {name!r} ({sound}) is not among those that the parameters make"
+            )
+
+    def novelty(sound: Sound) -> list[int]:
+        return sorted(
+            sum(getattr(sound, name) != getattr(other, name) for name in PARAMETERS)
+            for other in chosen.values()
         )
+
+    for name in states:
+        if name not in chosen:
+            chosen[name] = max(sounds, key=novelty)
+    return {
+        name: state.model_copy(update={"sound": chosen[name]}) for name, state in states.items()
+    }
 
 
 STUDY_VOCABULARY = Vocabulary(
     states={
-        "stuck": State(meaning="It needs help", sound=Sound(180, 4, "down")),
-        "accomplished": State(meaning="Its task is done", sound=Sound(140, 2, "up")),
+        "stuck": State(meaning="It needs help", sound=Sound(180, 4, "down"), play=10),
+        "accomplished": State(meaning="Its task is done", sound=Sound(140, 2, "up"), play="once"),
         "progressing": State(
-            meaning="It is working and needs no help", sound=Sound(140, 1, "flat")
+            meaning="It is working and needs no help", sound=Sound(140, 1, "flat"), play=30
         ),
-    },
-    parameters={"bpm": (100, 140, 180), "bpl": (1, 2, 4), "bend": ("down", "flat", "up")},
+    }
 )
