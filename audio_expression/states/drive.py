@@ -33,6 +33,8 @@ class Velocity:
         velocity = (twist.linear.x, twist.linear.y, twist.angular.z * TURN_RADIUS)
         if not all(abs(part) < 1000 for part in velocity):  # NaN fails this too
             return
+        if self.speed(now) is None:
+            self._smoothed, self._heard = [0.0, 0.0, 0.0], now
         kept = math.exp((self._heard - now) / SMOOTHING)
         self._smoothed = [
             new + kept * (old - new) for old, new in zip(self._smoothed, velocity, strict=True)
