@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.21)
 project(nonverbal_hri)
 
 option(INSTALL_PYTHON_PACKAGES "Off when pip installs them instead" ON)
@@ -17,6 +17,7 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${base}"
 list(TRANSFORM interfaces PREPEND "${base}:")
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+include(tools/wheel_fixes.cmake)
 
 if(INSTALL_PYTHON_PACKAGES)
   ament_python_install_package(nonverbal_common)
