@@ -1,0 +1,51 @@
+"""Learners: each asks about sounds until it knows which one a listener hears as each state."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, get_args
+
+from audio_expression.learners.learner import Answer, Learner
+from audio_expression.vocabulary import STUDY_VOCABULARY, Vocabulary
+from nonverbal_common.settings import Settings, setting
+
+__all__ = ["LEARNERS", "Answer", "Learner", "LearnerName", "LearnerSettings", "make_learner"]
+
+LearnerName = Literal["bayes", "bayes-uninformed", "ucb1-informed", "ucb1-uninformed"]
+LEARNERS: tuple[str, ...] = get_args(LearnerName)
+
+
+class LearnerSettings(Settings):
+    learner: LearnerName = setting("bayes", "How the sounds are learned")
+    prior: str = setting(
+        "", "A file from fit-prior for the bayes learner; empty for the shipped one"
+    )
+    ucb1_rule: Literal["paper", "study"] = setting(
+        "paper", "When UCB1 retires a state: as the paper says, or as its study ran"
+    )
+
+    def make(self, *, seed: int, vocabulary: Vocabulary, earlier: Iterable[Answer] = ()) -> Learner:
+        # Imported here, so that a command's --help does not wait for NumPy.
+        from audio_expression.learners.bayes import Bayes
+        from audio_expression.learners.prior import expectation_for
+        from audio_expression.learners.ucb1 import Ucb1, informed_start
+
+        if self.learner == "bayes":
+            return Bayes(vocabulary, seed, expectation_for(vocabulary, self.prior), earlier)
+        if self.learner == "bayes-uninformed":
+            return Bayes(vocabulary, seed, None, earlier)
+        start = informed_start(vocabulary) if self.learner == "ucb1-informed" else None
+        return Ucb1(vocabulary, seed, start, earlier, study_rule=self.ucb1_rule == "study")
+
+
+def make_learner(
+    name: str = "bayes",
+    *,
+    seed: int = 0,
+    vocabulary: Vocabulary = STUDY_VOCABULARY,
+    prior: Path | str = "",
+    ucb1_rule: str = "paper",
+    earlier: Iterable[Answer] = (),
+) -> Learner:
+    """A fresh learner. The listener's `earlier` answers count, and it asks some more."""
+    settings = LearnerSettings(learner=name, prior=str(prior), ucb1_rule=ucb1_rule)
+    return settings.make(seed=seed, vocabulary=vocabulary, earlier=earlier)

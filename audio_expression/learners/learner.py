@@ -1,0 +1,111 @@
+"""What every learner offers, and the checks that keep a bad answer out of all of them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING
+
+from audio_expression.sound import Sound
+from audio_expression.vocabulary import Vocabulary
+from nonverbal_common.errors import NonverbalError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+FULL_CONFIDENCE = 10.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    sound: Sound
+    state: str | None
+    """What the listener heard; None for "none of these"."""
+    confidence: float | None = None
+    """0 to 10; None where the listener gave no rating."""
+    target: str | None = None
+    """The state that UCB1 was trying the sound for."""
+
+
+class Learner(ABC):
+    """The same seed and answers give the same learner, so undo and resume are replays."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.answers: tuple[Answer, ...] = ()
+        self._states = list(vocabulary.states)
+        self._sound_numbers = {sound: number for number, sound in enumerate(vocabulary.sounds)}
+        self._progress = 0.0
+
+    def ask(self) -> Sound:
+        """The sound to play. It stays the same until it is answered."""
+        if self.done:
+            raise NonverbalError("learning has ended: there is no question to answer")
+        return self.vocabulary.sounds[self._question()]
+
+    def tell(self, state: str | None, confidence: float | None = None) -> None:
+        """Answer the question with the state that was heard, or None for none of them."""
+        self.record(Answer(self.ask(), state, confidence, self.target))
+
+    def record(self, answer: Answer) -> None:
+        """Take a stored answer, whatever would have been asked."""
+        self._check(answer)
+        self.answers += (answer,)
+        self._learn(answer)
+        self._progress = max(self._progress, min(self._share_settled(), 0.95))
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, estimated. It never falls."""
+        return 1.0 if self.done else self._progress
+
+    @property
+    def target(self) -> str | None:
+        """The state that the question is meant for, if any. The listener must not see it."""
+        return None
+
+    @property
+    @abstractmethod
+    def done(self) -> bool: ...
+
+    def best(self) -> dict[str, Sound]:
+        """The sound for each state, on the answers so far."""
+        sounds = self.vocabulary.sounds
+        return {state: sounds[n] for state, n in zip(self._states, self._chosen(), strict=True)}
+
+    @abstractmethod
+    def scores(self) -> np.ndarray:
+        """(states, sounds), -10 to 10: above 0 where the sound is taken to mean the state."""
+
+    def certainty(self) -> dict[str, float] | None:
+        """The chance that the listener names each state for its best sound, if it is known."""
+        return None
+
+    @abstractmethod
+    def doubts(self) -> tuple[str, ...]:
+        """Sentences on why the result should not be trusted. Read them once `done`."""
+
+    @abstractmethod
+    def _question(self) -> int: ...
+
+    @abstractmethod
+    def _learn(self, answer: Answer) -> None: ...
+
+    @abstractmethod
+    def _chosen(self) -> list[int]: ...
+
+    @abstractmethod
+    def _share_settled(self) -> float: ...
+
+    def _check(self, answer: Answer) -> None:
+        if answer.sound not in self._sound_numbers:
+            raise NonverbalError(f"{answer.sound} is not in the vocabulary")
+        for state in (answer.state, answer.target):
+            if state is not None and state not in self._states:
+                raise NonverbalError(
+                    f"{state!r:.60} is not a state: choose from {', '.join(self._states)}, or none"
+                )
+        rating = answer.confidence
+        if rating is not None and not (isinstance(rating, Real) and 0 <= rating <= FULL_CONFIDENCE):
+            raise NonverbalError(f"confidence must be a number from 0 to 10, not {rating!r:.60}")

@@ -1,0 +1,144 @@
+"""UCB1 as in Roy et al. (RA-L 2024): one table of values per state, every sound on its own."""
+
+import math
+import random
+from collections.abc import Iterable
+
+import numpy as np
+
+from audio_expression.learners.learner import FULL_CONFIDENCE, Answer, Learner
+from audio_expression.learners.likeness import likeness_to_starting_sounds
+from audio_expression.sound import Sound
+from audio_expression.vocabulary import STUDY_VOCABULARY, Vocabulary
+
+STREAK_TO_RETIRE = 3
+SMALL_CHANGE = 2.0
+STEPS_PER_STATE = 11  # with one step per sound, the study's limit of 60
+FIRST_UNINFORMED_SOUND = Sound(140, 2, "flat")
+
+# The informed start of Roy et al.'s study, in the order of STUDY_VOCABULARY.sounds.
+STUDY_START = {
+    "stuck": (
+        (1, -1, -3, 2, 0, -3, 3, 2, -3),
+        (2, -1, -3, 2, 0, -3, 4, 2, -3),
+        (2, -1, -3, 3, 0, -3, 5, 3, -3),
+    ),
+    "accomplished": (
+        (-3, 0, 2, -3, 1, 3, -3, 0, 2),
+        (-3, 0, 4, -3, 1, 5, -3, 0, 3),
+        (-3, 0, 2, -3, 1, 3, -3, 0, 2),
+    ),
+    "progressing": (
+        (0, 3, 0, -3, 2, -3, -3, 1, -3),
+        (0, 5, 0, -3, 3, -3, -3, 1, -3),
+        (0, 4, 0, -3, 2, -3, -3, 1, -3),
+    ),
+}
+
+
+def informed_start(vocabulary: Vocabulary) -> np.ndarray:
+    """The study's table. Another vocabulary gets the same range, around its starting sounds."""
+    study = STUDY_VOCABULARY
+    if vocabulary.sounds == study.sounds and vocabulary.states.keys() == study.states.keys():
+        return np.array([np.ravel(STUDY_START[state]) for state in vocabulary.states], float)
+    return -3 + 8 * likeness_to_starting_sounds(vocabulary)
+
+
+class Ucb1(Learner):
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        seed: int,
+        start: np.ndarray | None,
+        earlier: Iterable[Answer] = (),
+        *,
+        study_rule: bool = False,
+    ) -> None:
+        super().__init__(vocabulary)
+        states, sounds = len(self._states), len(vocabulary.sounds)
+        self._seed = seed
+        self._study_rule = study_rule
+        self._limit = sounds + STEPS_PER_STATE * states
+        self._values = np.full((states, sounds), FULL_CONFIDENCE) if start is None else start.copy()
+        self._plays = np.zeros(sounds) if start is None else np.ones(sounds)
+        self._streaks = dict.fromkeys(self._states, 0)
+        self._last_played: dict[str, Sound] = {}
+        for answer in earlier:
+            self._check(answer)
+            self._update_values(answer)
+
+    @property
+    def done(self) -> bool:
+        return not self._open_states() or len(self.answers) >= self._limit
+
+    @property
+    def target(self) -> str | None:
+        return None if self.done else self._dice("target").choice(self._open_states())
+
+    def candidates(self, target: str) -> list[Sound]:
+        """The sounds that tie for the highest upper bound at this step."""
+        played = self._plays > 0
+        if not played.any() and FIRST_UNINFORMED_SOUND in self._sound_numbers:
+            return [FIRST_UNINFORMED_SOUND]
+        bounds = np.full(len(played), math.inf)
+        bonus = np.sqrt(math.log(len(self.answers) + 1) / self._plays[played])
+        bounds[played] = self._values[self._states.index(target), played] + bonus
+        return [self.vocabulary.sounds[number] for number in _highest(bounds)]
+
+    def scores(self) -> np.ndarray:
+        return self._values.copy()
+
+    def doubts(self) -> tuple[str, ...]:
+        return tuple(
+            f"The answers did not settle on a sound for '{s}'." for s in self._open_states()
+        )
+
+    def _question(self) -> int:
+        assert self.target is not None
+        return self._sound_numbers[self._dice("sound").choice(self.candidates(self.target))]
+
+    def _learn(self, answer: Answer) -> None:
+        change = self._update_values(answer)
+        target = answer.target
+        if target is None or target not in self._open_states():
+            return
+        # The study's code read the change from the last state's table, whatever the target.
+        table = -1 if self._study_rule else self._states.index(target)
+        steady = self._last_played.get(target) == answer.sound or change[table] <= SMALL_CHANGE
+        self._streaks[target] = (
+            self._streaks[target] + 1 if answer.state == target and steady else 0
+        )
+        self._last_played[target] = answer.sound
+
+    def _update_values(self, answer: Answer) -> np.ndarray:
+        """Move every state's value of the sound towards its reward; give how far each moved."""
+        sound = self._sound_numbers[answer.sound]
+        rating = FULL_CONFIDENCE if answer.confidence is None else float(answer.confidence)
+        rewards = np.array([rating if state == answer.state else -rating for state in self._states])
+        if answer.state is None:
+            rewards[:] = 0
+        self._plays[sound] += 1
+        before, rate = self._values[:, sound].copy(), 1 / self._plays[sound]
+        # In this form and no other: a change is sometimes exactly SMALL_CHANGE.
+        after = np.clip((1 - rate) * before + rate * rewards, -FULL_CONFIDENCE, FULL_CONFIDENCE)
+        self._values[:, sound] = after
+        return np.abs(after - before)
+
+    def _chosen(self) -> list[int]:
+        dice = self._dice("best")
+        return [dice.choice(_highest(values)) for values in self._values]
+
+    def _share_settled(self) -> float:
+        streaks = sum(self._streaks.values()) / (STREAK_TO_RETIRE * len(self._states))
+        return max(streaks, len(self.answers) / self._limit)
+
+    def _open_states(self) -> list[str]:
+        return [state for state, streak in self._streaks.items() if streak < STREAK_TO_RETIRE]
+
+    def _dice(self, purpose: str) -> random.Random:
+        """Fresh for each step, so that looking at a question never changes a later one."""
+        return random.Random(f"{self._seed} {len(self.answers)} {purpose}")
+
+
+def _highest(values: np.ndarray) -> list[int]:
+    return np.flatnonzero(values == values.max()).tolist()

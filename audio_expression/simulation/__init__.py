@@ -1,0 +1,1 @@
+"""Simulated listeners, and the comparison of learners on them."""
