@@ -22,10 +22,9 @@ from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
+from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
+
 PATIENCE = 60.0
-LOOPBACK_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-if os.environ.get("ROS_DISTRO") == "humble":
-    LOOPBACK_ONLY = {"ROS_LOCALHOST_ONLY": "1"}
 
 
 @dataclass(frozen=True)
@@ -118,6 +117,8 @@ class Sandbox:
 def sandbox(folder: Path) -> Iterator[Sandbox]:
     """Logs and whatever the nodes store go into `folder`."""
     os.environ.update(LOOPBACK_ONLY)
+    for name in WAYS_OUT:
+        os.environ.pop(name, None)
     with domain_id() as domain:
         context = Context()
         context.init(args=[], domain_id=domain)

@@ -1,0 +1,23 @@
+# Boston Dynamics Spot with spot_ros2. Run it in the driver's namespace, which is its spot_name.
+/**/force_to_phrase:
+  ros__parameters:
+    topic: status/end_effector_force  # needs the arm
+    frame: body  # found under the driver's frame prefix too
+    # The driver does not say which way its force points. `force-language orient` settles it.
+    sign: 1
+
+/**/phrase_to_force:
+  ros__parameters:
+    frame: body
+    estop_topic: status/estop
+
+/**/state_monitor:
+  ros__parameters:
+    command_topics: [cmd_vel]
+    odometry_topic: odometry
+    estop_topic: status/estop
+
+/**/sound_bandit:
+  ros__parameters:
+    voice: spot
+    output: speaker  # a USB speaker on the payload computer; or spot_cam

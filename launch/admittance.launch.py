@@ -1,0 +1,31 @@
+"""Wire `apply_force` to a ros2_control admittance controller. This one MOVES THE ROBOT.
+
+Run it on the controller's computer, beside a robot's launch file. The controller holds its last
+wrench for ever, so the wire is a watchdog, which sends zero when the commands stop coming.
+"""
+
+from launch.actions import DeclareLaunchArgument as Argument
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+from launch import LaunchDescription
+
+
+def generate_launch_description():
+    watchdog = Node(
+        package="nonverbal_hri",
+        executable="wrench_watchdog",
+        namespace=LaunchConfiguration("namespace"),
+        remappings=[("wrench_reference", [LaunchConfiguration("controller"), "/wrench_reference"])],
+        respawn=True,
+        output="screen",
+    )
+    return LaunchDescription(
+        [
+            Argument(
+                "controller", description="The controller's name: admittance_controller, say."
+            ),
+            Argument("namespace", default_value="", description="The robot's namespace."),
+            watchdog,
+        ]
+    )

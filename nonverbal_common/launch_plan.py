@@ -1,0 +1,73 @@
+"""Which nodes the launch arguments ask for. Free of `launch`, so that it is tested anywhere."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from nonverbal_common.errors import NonverbalError
+
+ARGUMENTS = {
+    "namespace": ("", "The robot's namespace."),
+    "params_file": ("", "A ROS parameter file, such as your copy of one in config/."),
+    "use_sim_time": ("false", "Follow /clock."),
+    "force": ("true", "Start force_to_phrase and phrase_to_force."),
+    "sound": ("true", "Start sound_bandit."),
+    "monitor": ("false", "Start state_monitor. Leave it off if you publish robot_state yourself."),
+    "page": ("false", "Start teaching_page."),
+    "topic": ("", "The force topic, in place of the parameter file's."),
+    "model": ("", "A force model's file, in place of the shipped one."),
+    "person": ("", "A person's force calibration, by name."),
+    "voice": ("", "jackal, spot or a sample's file, in place of the parameter file's."),
+    "profile": ("", "A listener's profile, by name."),
+}
+
+# Each node's switch, and the arguments that it takes as parameters.
+NODES = {
+    "force_to_phrase": ("force", ("topic", "model", "person")),
+    "phrase_to_force": ("force", ("model", "person")),
+    "sound_bandit": ("sound", ("voice", "profile")),
+    "state_monitor": ("monitor", ()),
+    "teaching_page": ("page", ()),
+}
+
+
+@dataclass(frozen=True)
+class Planned:
+    executable: str
+    namespace: str
+    parameter_files: list[str]
+    overrides: dict[str, str | bool]
+
+
+def plan(given: Mapping[str, str]) -> list[Planned]:
+    arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
+    files = _parameter_files(arguments["params_file"])
+    clock: dict[str, str | bool] = (
+        {"use_sim_time": True} if _switch(arguments, "use_sim_time") else {}
+    )
+    return [
+        Planned(
+            executable,
+            arguments["namespace"],
+            files,
+            clock | {name: arguments[name] for name in names if arguments[name]},
+        )
+        for executable, (switch, names) in NODES.items()
+        if _switch(arguments, switch)
+    ]
+
+
+def _switch(arguments: Mapping[str, str], name: str) -> bool:
+    value = arguments[name].lower()
+    if value not in ("true", "false", "1", "0"):
+        raise NonverbalError(f"{name} must be true or false, not {arguments[name]!r}")
+    return value in ("true", "1")
+
+
+def _parameter_files(name: str) -> list[str]:
+    if not name:
+        return []
+    path = Path(name).expanduser()
+    if not path.is_file():  # launch_ros would only warn, and start the nodes with their defaults
+        raise NonverbalError(f"params_file: there is no file {path}")
+    return [str(path)]
