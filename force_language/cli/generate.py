@@ -1,0 +1,37 @@
+"""`force-language generate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from force_language.profiles import Limits
+from nonverbal_common.storage import write_atomically
+
+
+def command(
+    text: Annotated[list[str], typer.Argument(help='What to do: "gently forward"', metavar="TEXT")],
+    limits: Limits,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the CSV here, and not to stdout")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the force: a .png, .svg or .pdf")] = None,
+    rate: Annotated[float, typer.Option(help="Samples a second")] = 100,
+    model: Annotated[Path | None, typer.Option(help="A model file, for the shipped one")] = None,
+    person: Annotated[str, typer.Option(help="Push as this calibrated person would")] = "",
+) -> None:
+    """Turn a phrase into a force, as CSV with the columns t, fx, fy and fz."""
+    from force_language.translator import load_model
+    from nonverbal_common.tables import csv_bytes
+
+    profile = load_model(model, person).generate(" ".join(text), limits, rate)
+    rows = (
+        [t, *force] for t, force in zip(profile.t.tolist(), profile.force.tolist(), strict=True)
+    )
+    table = csv_bytes(["t", "fx", "fy", "fz"], rows)
+    if output:
+        write_atomically(output, table)
+    else:
+        sys.stdout.buffer.write(table)
+    print(f"{profile.phrase}: {profile.peak:.1f} N for {profile.duration:.2f} s", file=sys.stderr)

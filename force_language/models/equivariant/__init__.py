@@ -1,0 +1,1 @@
+"""The default model: a dual autoencoder whose latent keeps direction and manner apart."""

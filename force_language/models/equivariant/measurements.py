@@ -1,0 +1,92 @@
+"""The fixed first layer of the force encoder: a contact of any length and rate, as a few numbers.
+
+Each is an integral, or a time spent above a share of the peak. So none depends on how much quiet
+surrounds the push, and noise largely averages out.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from force_language.vocabulary import Array
+
+STEP = 0.02
+SMOOTHING_STEPS = 5
+WIDTH_LEVELS = np.array([[0.2], [0.5]])
+TINY = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    sizes: Array
+    """(5,) logarithms that no rotation changes: of the typical force, the net and the gross
+    impulse, and the seconds spent above a fifth and above half of the peak."""
+    impulses: Array
+    """(2, 3) vectors that turn with the push: its impulse, and that of its strongest moments."""
+    straightness: float
+    """Net over gross impulse: 1 for a push that never wavers, near 0 for a shake."""
+    recoil: float
+    """The peak against the net impulse over the peak along it."""
+    seconds: float
+    """How long the force lasts, gaps left out: three knocks in a second are still brief."""
+
+
+def in_steps(samples: Array, rate_hz: float) -> Array:
+    """The mean of (n, 3) samples over each `STEP` seconds."""
+    block = max(1, int(rate_hz * STEP))
+    whole = len(samples) // block * block
+    sums = np.zeros((whole // block + 2, 3))
+    sums[1:-1] = np.ones(block) @ samples[:whole].reshape(-1, block, 3)
+    sums[-1] = samples[whole:].sum(axis=0)
+    # In units of blocks, the running sum is known at 0, 1, 2... and is linear between.
+    known = np.arange(len(sums), dtype=float)
+    wanted = np.arange(math.ceil(len(samples) / rate_hz / STEP) + 2) * (STEP * rate_hz / block)
+    running = np.array([np.interp(wanted, known, axis) for axis in sums.T.cumsum(axis=1)])
+    return (running[:, 1:] - running[:, :-1]).T / (rate_hz * STEP)
+
+
+def smoothed(steps: Array) -> Array:
+    window = np.full(SMOOTHING_STEPS, 1 / SMOOTHING_STEPS)
+    return np.array([np.convolve(axis, window) for axis in steps.T]).T
+
+
+def lengths(vectors: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def measure(steps: Array) -> Measurements:
+    """Measure a force that `in_steps` has resampled."""
+    force = smoothed(steps)
+    strength = lengths(force) + TINY
+    felt = _above(strength, 0.1)
+    gross = strength @ felt * STEP
+    typical = (strength * felt) @ strength * STEP / gross
+    impulse = steps.sum(axis=0) * STEP
+    net = math.hypot(*impulse) + TINY
+    along = force @ impulse / net
+    widths = _above(along, WIDTH_LEVELS).sum(axis=1) * STEP + STEP
+    # Smoothing would spread a knock and cancel a fast shake.
+    sharp = (lengths(steps) + TINY) * felt[SMOOTHING_STEPS // 2 :][: len(steps)] + TINY**2
+    return Measurements(
+        sizes=np.log([typical, net, gross, *widths]),
+        impulses=np.array([impulse, strength @ force * (STEP / typical)]),
+        straightness=net / (sharp.sum() * STEP),
+        recoil=min(1, -along.min() / max(along.max(), TINY)),
+        seconds=sharp.sum() ** 2 / (sharp @ sharp) * STEP,
+    )
+
+
+def outline(steps: Array) -> Array:
+    """Logarithms of a push's peak, its duration, and its rise time over the rest of it."""
+    strength = lengths(smoothed(steps)) + TINY
+    felt = np.flatnonzero(strength > 0.1 * strength.max())
+    rise = np.argmax(strength > 0.9 * strength.max()) - felt[0] + 1
+    count = felt[-1] - felt[0] + 2
+    return np.log([lengths(steps).max() + TINY, count * STEP, rise / (count - rise)])
+
+
+def _above(values: Array, share: Array | float) -> Array:
+    """1 above that share of the peak and 0 below, blurred so that noise moves it only a little."""
+    ramp: Array = (values / max(values.max(), TINY) - share) * 10 + 0.5
+    return np.minimum(np.maximum(ramp, 0), 1)
