@@ -1,0 +1,163 @@
+"""One run of a learner with a real person: questions with ids, and no answer ever lost."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from audio_expression.learners import Answer, Learner, LearnerSettings
+from audio_expression.sound import Sound
+from audio_expression.vocabulary import Vocabulary
+from nonverbal_common.documents import Document
+from nonverbal_common.errors import NonverbalError
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the listener may know of a question: never the state that was meant."""
+
+    id: str
+    number: int
+    sound: Sound
+
+
+@dataclass(frozen=True)
+class Asking:
+    """The open question, as the journal holds it."""
+
+    id: str
+    sound: Sound
+    target: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    sounds: dict[str, Sound]
+    certainty: dict[str, float] | None
+    """Per state, the chance that the listener names it for its sound, if the learner can tell."""
+    doubts: tuple[str, ...]
+    trusted: bool
+    """False when the answers look random."""
+    scores: list[list[float]]
+    """The learner's last value of each sound (columns) for each state (rows)."""
+
+    @property
+    def message(self) -> str:
+        result = "The sounds are learned." if self.trusted else "Nothing was learned."
+        return " ".join((result, *self.doubts))
+
+
+class Journal(Document):
+    """All of a lesson. It holds the sounds asked, so it outlives any change to a learner."""
+
+    FORMAT: ClassVar[str] = "lesson"
+
+    learner: LearnerSettings
+    seed: int
+    vocabulary: Vocabulary
+    earlier: tuple[Answer, ...] = ()
+    """Answers from other lessons, which this one builds on."""
+    answers: tuple[Answer, ...] = ()
+    asking: Asking | None = None
+    outcome: Outcome | None = None
+
+    def replayed(self) -> Learner:
+        learner = self.learner.make(
+            seed=self.seed, vocabulary=self.vocabulary, earlier=self.earlier
+        )
+        for answer in self.answers:
+            learner.record(answer)
+        return learner
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def check_open(question_id: str, open_id: str) -> None:
+    if question_id != open_id:
+        raise NonverbalError(
+            f"question {question_id!r:.40} is not the open one: it is already answered, was"
+            " withdrawn, or was never asked"
+        )
+
+
+class Lesson:
+    """Every change is given to `keep` before it takes effect; if `keep` raises, nothing changed."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        keep: Callable[[Journal], None],
+        close: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.journal = journal
+        self.close = close
+        """Stop, or let go after the end. The answers so far wait for the lesson to be resumed."""
+        self._keep = keep
+        self._learner = journal.replayed()
+        if not (journal.asking or journal.outcome):
+            self._move_on()
+
+    @property
+    def question(self) -> Question | None:
+        asking = self.journal.asking
+        return asking and Question(asking.id, len(self.journal.answers) + 1, asking.sound)
+
+    @property
+    def progress(self) -> float:
+        return self._learner.progress
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.journal.outcome
+
+    def answer(self, question_id: str, state: str | None, confidence: float | None) -> None:
+        """Take the state that the listener heard, or None for "none of these"."""
+        asking = self._open(question_id)
+        answer = Answer(asking.sound, state, confidence, asking.target)
+        self._learner.record(answer)
+        try:
+            self._move_on(answer)
+        except BaseException:
+            self._learner = self.journal.replayed()
+            raise
+
+    def undo(self, question_id: str) -> None:
+        """Withdraw the answer before the open question, and ask that sound again."""
+        self._open(question_id)
+        if not self.journal.answers:
+            raise NonverbalError("there is no answer to undo")
+        *answers, last = self.journal.answers
+        self._commit(answers=tuple(answers), asking=Asking(new_id(), last.sound, last.target))
+        self._learner = self.journal.replayed()
+
+    def void(self) -> None:
+        """Nobody could hear the open question: ask it again, and refuse answers to its old id."""
+        if asking := self.journal.asking:
+            self._commit(asking=Asking(new_id(), asking.sound, asking.target))
+
+    def _open(self, question_id: str) -> Asking:
+        if not self.journal.asking:
+            raise NonverbalError("the lesson has ended, so no question is open")
+        check_open(question_id, self.journal.asking.id)
+        return self.journal.asking
+
+    def _move_on(self, *answered: Answer) -> None:
+        learner, answers = self._learner, self.journal.answers + answered
+        if learner.done:
+            outcome = Outcome(
+                sounds=learner.best(),
+                certainty=learner.certainty(),
+                doubts=learner.doubts(),
+                trusted=not learner.looks_random,
+                scores=learner.scores().tolist(),
+            )
+            self._commit(answers=answers, asking=None, outcome=outcome)
+        else:
+            self._commit(answers=answers, asking=Asking(new_id(), learner.ask(), learner.target))
+
+    def _commit(self, **changes: object) -> None:
+        journal = self.journal.model_copy(update=changes)
+        self._keep(journal)
+        self.journal = journal

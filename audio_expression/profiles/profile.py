@@ -1,0 +1,33 @@
+"""What a lesson leaves behind. It names no voice, so it plays in any."""
+
+import logging
+from datetime import datetime
+from typing import ClassVar
+
+from audio_expression.learners import Answer
+from audio_expression.sound import Sound
+from audio_expression.vocabulary import Vocabulary
+from nonverbal_common.documents import Document
+
+
+class Profile(Document):
+    FORMAT: ClassVar[str] = "listener profile"
+
+    sounds: dict[str, Sound]
+    certainty: dict[str, float] | None = None
+    doubts: tuple[str, ...] = ()
+    learner: str
+    taught: datetime
+    vocabulary: Vocabulary
+    answers: tuple[Answer, ...]
+    """Those of every lesson that went into it, oldest first."""
+
+    def sounds_for(self, vocabulary: Vocabulary) -> dict[str, Sound]:
+        """A sound for each of a robot's states: its starting sound where none was taught."""
+        if untaught := [name for name in vocabulary.states if name not in self.sounds]:
+            logging.getLogger(__name__).warning(
+                "the profile has no sound for %s, so the starting sound plays", ", ".join(untaught)
+            )
+        return {
+            name: self.sounds.get(name, state.sound) for name, state in vocabulary.states.items()
+        }

@@ -1,0 +1,169 @@
+"""The user's profiles. Each is a folder of numbered revisions, and none is ever overwritten."""
+
+import secrets
+import shutil
+from contextlib import ExitStack
+from datetime import datetime, timezone
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from audio_expression.learners import Answer, LearnerSettings
+from audio_expression.lesson import Journal, Lesson
+from audio_expression.locking import only_writer
+from audio_expression.profiles.profile import Profile
+from audio_expression.vocabulary import Vocabulary
+from nonverbal_common.documents import Document
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import checked_name, data_folder
+
+DEFAULT_NAME = "default"
+
+
+class Choice(Document):
+    FORMAT: ClassVar[str] = "current profile"
+
+    name: str
+
+
+class Profiles:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or data_folder("listeners")
+        self._choice = self.folder / ".current.json"
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.revisions(name))
+
+    def names(self) -> list[str]:
+        return sorted({path.parent.name for path in self.folder.glob("*/[0-9]*.json")})
+
+    def revisions(self, name: str) -> list[int]:
+        """Oldest first. The last is the one in use."""
+        stems = (path.stem for path in self._folder_of(name).glob("*.json"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal())
+
+    def load(self, name: str, revision: int | None = None) -> Profile:
+        if not (revisions := self.revisions(name)):
+            raise self._missing(name)
+        if revision is not None and revision not in revisions:
+            raise NonverbalError(
+                f"{name!r} has no revision {revision}. It has: {', '.join(map(str, revisions))}"
+            )
+        return Profile.load(self._folder_of(name) / f"{revision or revisions[-1]}.json")
+
+    def current(self) -> str:
+        """The name that the next start uses. It need not have been taught yet."""
+        return Choice.load(self._choice).name if self._choice.exists() else DEFAULT_NAME
+
+    def use(self, name: str) -> None:
+        self.load(name)
+        Choice(name=name).save(self._choice)
+
+    def add(self, name: str, profile: Profile) -> None:
+        """Store a profile as the newest revision of `name`."""
+        with self._lock(name):
+            self._add(name, profile)
+
+    def delete(self, name: str) -> None:
+        """Remove every revision, and any unfinished lesson."""
+        if name not in self and not self._journal_of(name).exists():
+            raise self._missing(name)
+        with self._lock(name):
+            if self.current() == name:
+                self._choice.unlink(missing_ok=True)
+            shutil.rmtree(self._folder_of(name))
+
+    def unfinished(self, name: str) -> int:
+        """How many answers wait in a lesson that was stopped, or cut short by a crash."""
+        path = self._journal_of(name)
+        return len(Journal.load(path).answers) if path.exists() else 0
+
+    def teach(
+        self,
+        name: str,
+        vocabulary: Vocabulary,
+        settings: LearnerSettings,
+        *,
+        refine: bool = False,
+        restart: bool = False,
+        seed: int | None = None,
+    ) -> Lesson:
+        """Resume the unfinished lesson for `name`; with none, or with `restart`, begin one.
+
+        With `refine`, a new lesson builds on the profile's answers. The lesson's last answer stores
+        the profile and makes it current, unless the answers look random.
+        """
+        journal = Journal(
+            learner=LearnerSettings(**settings.model_dump(include=set(LearnerSettings.specs()))),
+            seed=secrets.randbits(32) if seed is None else seed,
+            vocabulary=vocabulary,
+        )
+        with ExitStack() as held:
+            held.enter_context(self._lock(name))
+            if refine:
+                profile = self.load(name)
+                earlier = _usable(profile.answers, profile.vocabulary, vocabulary)
+                journal = journal.model_copy(update={"earlier": earlier})
+            if not restart and self._journal_of(name).exists():
+                journal = _resumed(Journal.load(self._journal_of(name)), journal)
+            lesson = Lesson(journal, partial(self._keep, name))
+            lesson.close = held.pop_all().close
+        return lesson
+
+    def _keep(self, name: str, journal: Journal) -> None:
+        if not (outcome := journal.outcome):
+            journal.save(self._journal_of(name))
+            return
+        if outcome.trusted:
+            profile = Profile(
+                sounds=outcome.sounds,
+                certainty=outcome.certainty,
+                doubts=outcome.doubts,
+                learner=journal.learner.learner,
+                taught=datetime.now(timezone.utc).replace(microsecond=0),
+                vocabulary=journal.vocabulary,
+                answers=journal.earlier + journal.answers,
+            )
+            self._add(name, profile)
+            self.use(name)
+        self._journal_of(name).unlink(missing_ok=True)
+
+    def _add(self, name: str, profile: Profile) -> None:
+        profile.save(self._folder_of(name) / f"{max(self.revisions(name), default=0) + 1}.json")
+
+    def _folder_of(self, name: str) -> Path:
+        return self.folder / checked_name(name)
+
+    def _journal_of(self, name: str) -> Path:
+        return self._folder_of(name) / "lesson.json"
+
+    def _lock(self, name: str) -> ExitStack:
+        return only_writer(self._folder_of(name), f"the profile {name!r} is being taught elsewhere")
+
+    def _missing(self, name: str) -> NonverbalError:
+        names = ", ".join(self.names()) or "none yet; `audio-expression teach` makes one"
+        return NonverbalError(f"there is no profile {name!r}. The profiles are: {names}")
+
+
+def _resumed(stopped: Journal, wanted: Journal) -> Journal:
+    """The stopped lesson itself; or, if the learner or vocabulary has changed, its answers."""
+    if not stopped.answers and stopped.earlier != wanted.earlier:
+        return wanted
+    if (stopped.learner, stopped.vocabulary) == (wanted.learner, wanted.vocabulary):
+        return stopped
+    usable = partial(_usable, given_for=stopped.vocabulary, vocabulary=wanted.vocabulary)
+    return wanted.model_copy(
+        update={"earlier": usable(stopped.earlier), "answers": usable(stopped.answers)}
+    )
+
+
+def _usable(
+    answers: tuple[Answer, ...], given_for: Vocabulary, vocabulary: Vocabulary
+) -> tuple[Answer, ...]:
+    if answers and set(given_for.states) != set(vocabulary.states):
+        raise NonverbalError(
+            f"the earlier answers chose among other states ({', '.join(given_for.states)}), so a"
+            " lesson cannot go on from them: restart it, without refining"
+        )
+    offered = set(vocabulary.sounds)
+    return tuple(answer for answer in answers if answer.sound in offered)
