@@ -1,6 +1,9 @@
 """A stretch of a force stream, as it came from a topic, a bag or a table."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from force_language.vocabulary import Array
 
@@ -18,3 +21,25 @@ class Samples:
     torque: Array | None = None
     """(n, 3) newton metres, where the sensor measures them."""
     frame: str = ""
+
+    def __len__(self) -> int:
+        return len(self.stamp)
+
+    def __getitem__(self, rows: slice) -> "Samples":
+        torque = None if self.torque is None else self.torque[rows]
+        return Samples(self.stamp[rows], self.received[rows], self.force[rows], torque, self.frame)
+
+    def chunks(self, size: int) -> Iterator["Samples"]:
+        return (self[first : first + size] for first in range(0, len(self), size))
+
+    @staticmethod
+    def join(parts: Sequence["Samples"]) -> "Samples":
+        """Stretches of one stream, end to end."""
+        torques = [part.torque for part in parts if part.torque is not None]
+        return Samples(
+            np.concatenate([part.stamp for part in parts]),
+            np.concatenate([part.received for part in parts]),
+            np.concatenate([part.force for part in parts]),
+            np.concatenate(torques) if len(torques) == len(parts) else None,
+            parts[0].frame,
+        )

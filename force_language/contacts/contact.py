@@ -1,0 +1,50 @@
+"""What detection finds."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from force_language.contacts.grid import RATE_HZ
+from force_language.vocabulary import Array, nearest_direction
+
+
+@dataclass(frozen=True, eq=False)
+class Contact:
+    """One push, from its wind-up to its braking."""
+
+    rate_hz: ClassVar[float] = RATE_HZ
+
+    start: float
+    """Seconds from the stream's first sample, like `end`."""
+    end: float
+    start_received: float
+    """The start on the clock of `Samples.received`, like `end_received`."""
+    end_received: float
+    force: Array
+    """(n, 3) newtons at `rate_hz`, with the rest level removed."""
+    torque: Array | None
+    cut_short: bool
+    """The stream stopped before the contact did."""
+    frame: str
+
+    @property
+    def impulse(self) -> Array:
+        impulse: Array = self.force.sum(axis=0) / self.rate_hz
+        return impulse
+
+    @property
+    def peak(self) -> float:
+        return float(np.linalg.norm(self.force, axis=1).max())
+
+
+@dataclass(frozen=True, eq=False)
+class Heading:
+    """Where a contact points so far."""
+
+    unit: Array
+    received: float
+
+    @property
+    def direction(self) -> str:
+        return nearest_direction(self.unit)
