@@ -51,14 +51,15 @@ def render(sound: Sound, voice: Voice | str = "jackal", rate: int = DEFAULT_RATE
     spacing = float(_along(BEEP_SPACING, sound.bpl))
     beep = _note(sound, voice, rate, envelope=((0, 1), (BEEP_SHARE * spacing, 0.8)))
     long_note = _note(sound, voice, rate, voice.envelope, _glide(sound.bend, voice))
-    if sound.bpl > 1:
-        beep *= _loudness(long_note, len(beep)) / _loudness(beep, len(beep))
+    if _loudness(beep, len(beep)) < 0.01:
+        raise NonverbalError(f"{sound} is too high for the voice {voice.name} at {rate} Hz")
+    beep *= _loudness(long_note, len(beep)) / _loudness(beep, len(beep))
 
     loop = np.zeros(round(sound.seconds * rate), np.float32)
     for index, note in enumerate([beep] * (sound.bpl - 1) + [long_note]):
         start = round(index * spacing * per_beat)
         loop[start : start + len(note)] = note
-    loop *= min(LOUDNESS / _loudness(loop, rate // 2), MAX_PEAK / max(np.abs(loop).max(), 1e-9))
+    loop *= min(LOUDNESS / _loudness(loop, rate // 2), MAX_PEAK / np.abs(loop).max())
     return loop
 
 
@@ -119,4 +120,4 @@ def _along(curve: Curve, at: np.ndarray | float) -> np.ndarray:
 def _loudness(samples: np.ndarray, window: int) -> float:
     """The RMS of the loudest stretch of that many samples."""
     energy = np.concatenate([[0], np.cumsum(np.square(samples, dtype=float))])
-    return max(float(np.sqrt((energy[window:] - energy[:-window]).max() / window)), 1e-9)
+    return float(np.sqrt((energy[window:] - energy[:-window]).max() / window))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from audio_expression.synthesis.tones import Partials, Tone, load_sample
+from audio_expression.synthesis.sample import load_sample
+from audio_expression.synthesis.tones import Partials, Tone
 from nonverbal_common.errors import NonverbalError
 
 Curve = tuple[tuple[float, float], ...]

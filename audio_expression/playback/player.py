@@ -1,0 +1,174 @@
+"""Plays sounds on a thread of its own, so that no caller waits for a render or a device."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from threading import Event, Thread
+
+import numpy as np
+
+from audio_expression.playback.output import Clip, Output
+from audio_expression.playback.settings import PlaybackSettings
+from audio_expression.playback.speaker import Speaker
+from audio_expression.sound import Sound
+from audio_expression.synthesis import Voice, load_voice, render
+from audio_expression.vocabulary import MAX_STATES, Play
+from nonverbal_common.errors import NonverbalError
+
+CHECK_SECONDS = 0.5
+RETRY_SECONDS = 1.0
+OPENING_SECONDS, CLOSING_SECONDS = 10.0, 3.0
+"""The longest waits for an output that hangs."""
+
+
+@dataclass(eq=False)
+class Playing:
+    """One request to the player."""
+
+    sound: Sound
+    play: Play
+    name: str
+    failure: str = ""
+    """Why nobody could hear it, if so."""
+    due: float = 0.0
+    over: Event = field(default_factory=Event)
+
+    def end(self, failure: str = "") -> None:
+        self.failure, self.due = failure or self.failure, math.inf
+        self.over.set()
+
+    def wait(self) -> None:
+        """Until it has been played or cut off. Raises if nobody could hear it."""
+        self.over.wait()
+        if self.failure:
+            raise NonverbalError(self.failure)
+
+
+class Player:
+    """Keeps one output open, opening it again whenever it fails. One sound plays at a time.
+
+    Call it from one thread. `voice` and `volume` may be set, and hold from the next loop on.
+    """
+
+    def __init__(self, open_output: Callable[[], Output], voice: Voice, volume: float) -> None:
+        self.voice, self.volume = voice, volume
+        self.output_name = ""
+        self.problem = "the audio output has not answered yet"
+        """Why nobody could hear a sound now; empty while the output works."""
+        self._open_output: Callable[[], Output] | None = open_output
+        self._playing: Playing | None = None
+        self._wanted_ready: Mapping[str, Sound] = {}
+        self._wake, self._tried = Event(), Event()
+        self._thread = Thread(target=self._keep_open, name="player", daemon=True)
+        self._thread.start()
+
+    def play(self, sound: Sound, play: Play = "once", name: str = "question") -> Playing:
+        """Cut off whatever plays, and start this."""
+        playing = Playing(sound, play, name)
+        self._replace(playing)
+        return playing
+
+    def stop(self) -> None:
+        self._replace(None)
+
+    def prepare(self, sounds: Mapping[str, Sound]) -> None:
+        """Render these ahead, under the names that `play` will be given."""
+        self._wanted_ready = sounds
+        self._wake.set()
+
+    def switch(self, open_output: Callable[[], Output]) -> None:
+        self._open_output = open_output
+        self._wake.set()
+
+    def wait_for_output(self) -> None:
+        """Until the first try at opening it is over, one way or the other."""
+        self._tried.wait(OPENING_SECONDS)
+
+    def close(self) -> None:
+        self._open_output = None
+        self.stop()
+        self._thread.join(CLOSING_SECONDS)
+
+    def _replace(self, playing: Playing | None) -> None:
+        earlier, self._playing = self._playing, playing
+        self._wake.set()
+        if earlier:
+            earlier.end()
+
+    def _keep_open(self) -> None:
+        while open_output := self._open_output:
+            output = None
+            try:
+                output = open_output()
+                self._serve(output, open_output)
+            except NonverbalError as error:
+                self._fail(str(error))
+            except Exception as error:  # if this thread ended, the robot would be mute for good
+                logging.getLogger(__name__).exception("the audio output failed")
+                self._fail(f"the audio output failed: {error!r}")
+            if output:
+                output.close()
+            if self._open_output is open_output:
+                self._wake.clear()
+                self._wake.wait(RETRY_SECONDS)
+
+    def _serve(self, output: Output, opened_by: Callable[[], Output]) -> None:
+        """Play what is due, and in between get ready for what may come."""
+        prepared = None
+        while True:
+            self._wake.clear()
+            wanted = self.voice, self._wanted_ready
+            if wanted != prepared:
+                for name, sound in wanted[1].items():
+                    output.prepare(Clip(name, _samples(sound, wanted[0], output.rate)))
+                prepared = wanted
+            self.output_name, self.problem = output.name, ""
+            self._tried.set()
+            if self._open_output is not opened_by:
+                return output.rest(Event())
+            if (playing := self._playing) and playing.due <= time.monotonic():
+                self._play(playing, output)
+            else:
+                output.rest(self._wake)
+                due = playing.due if playing else math.inf
+                self._wake.wait(min(CHECK_SECONDS, due - time.monotonic()))
+
+    def _play(self, playing: Playing, output: Output) -> None:
+        clip = Clip(playing.name, _samples(playing.sound, self.voice, output.rate))
+        began = output.play(clip, self.volume, playing.over)
+        if playing.play == "once":
+            playing.end()
+        else:
+            interval = 0 if playing.play == "repeat" else playing.play
+            playing.due = began + max(playing.sound.seconds, interval)
+
+    def _fail(self, problem: str) -> None:
+        """A sound that repeats waits for the output's return. Any other has missed its moment."""
+        self.problem = problem
+        self._tried.set()
+        if (playing := self._playing) and not playing.over.is_set():
+            if playing.play == "once":
+                playing.end(problem)
+            else:
+                playing.due = 0.0
+
+
+@lru_cache(maxsize=2 * MAX_STATES + 8)
+def _samples(sound: Sound, voice: Voice, rate: int) -> np.ndarray:
+    loop = render(sound, voice, rate)
+    return loop[: len(loop) - np.argmax(loop[::-1] != 0) + 1].copy()
+
+
+@contextmanager
+def open_speaker(settings: PlaybackSettings) -> Iterator[Player]:
+    """A player on a sound card, or a refusal if there is none."""
+    voice = load_voice(settings.voice)
+    with closing(Player(partial(Speaker, settings.device), voice, settings.volume)) as player:
+        player.wait_for_output()
+        if player.problem:
+            raise NonverbalError(player.problem)
+        yield player

@@ -1,0 +1,128 @@
+"""A sound card for real PortAudio: a private PulseAudio with one null sink, which is recorded."""
+
+import os
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+
+RATE = 48_000
+AUDIBLE = 0.002
+ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
+
+
+class Recording:
+    """What the sink has played so far, and when each piece of it arrived."""
+
+    def __init__(self, stream):
+        self._pieces = []
+        self.reader = threading.Thread(target=self._read, args=[stream])
+        self.reader.start()
+
+    def _read(self, stream):
+        while piece := stream.read1():
+            self._pieces.append((time.monotonic(), piece))
+
+    @property
+    def samples(self):
+        recorded = b"".join(piece for _, piece in self._pieces[:])
+        return np.frombuffer(recorded, np.float32, len(recorded) // 4)
+
+    @property
+    def sound(self):
+        """The samples from the first audible one on."""
+        samples = self.samples
+        loud = np.flatnonzero(np.abs(samples) > AUDIBLE)
+        return samples[loud[0] :] if len(loud) else samples[:0]
+
+    def first_heard(self):
+        """When the first audible sample arrived, on the monotonic clock; None if none has."""
+        for arrival, piece in self._pieces[:]:
+            if np.abs(np.frombuffer(piece, np.float32)).max() > AUDIBLE:
+                return arrival
+        return None
+
+    def ends_in_silence(self, seconds):
+        last = self.samples[-round(seconds * RATE) :]
+        return len(last) >= round(seconds * RATE) and np.abs(last).max() < AUDIBLE
+
+
+class Pulse:
+    """A process started with `env` sees this server as its only audio device."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.alsa_file = folder / "asound.conf"
+        self.alsa_file.write_text(ALSA_DEVICES)
+        self.env = {
+            "PULSE_SERVER": f"unix:{folder}/socket",
+            "PULSE_COOKIE": str(folder / "cookie"),
+            "ALSA_CONFIG_PATH": str(self.alsa_file),
+        }
+        self.server = None
+
+    def start(self):
+        modules = [
+            f"module-null-sink sink_name=out rate={RATE} channels=1 format=float32le norewinds=1",
+            f"module-native-protocol-unix socket={self.folder}/socket auth-anonymous=1",
+        ]
+        options = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no",
+                   "--realtime=no", "--high-priority=no", "--disable-shm"]  # fmt: skip
+        home = {"HOME": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder)}
+        self.server = subprocess.Popen(
+            ["pulseaudio", *options, *(f"--load={module}" for module in modules)],
+            env=os.environ | self.env | home,
+            stderr=subprocess.DEVNULL,
+        )
+        wait_until(lambda: self.run("pactl", "info").returncode == 0)
+
+    def stop(self):
+        """Pull the plug."""
+        self.server.kill()
+        self.server.wait()
+
+    def run(self, *command):
+        return subprocess.run(command, env=os.environ | self.env, capture_output=True, text=True)
+
+    @contextmanager
+    def recording(self, latency_ms=20):
+        command = ["parec", "--device=out.monitor", "--format=float32le", f"--rate={RATE}",
+                   "--channels=1", f"--latency-msec={latency_ms}"]  # fmt: skip
+        with subprocess.Popen(command, env=os.environ | self.env, stdout=subprocess.PIPE) as parec:
+            recording = Recording(parec.stdout)
+            try:
+                wait_until(lambda: len(recording.samples))
+                yield recording
+            finally:
+                parec.kill()
+                recording.reader.join()
+
+
+def wait_until(condition, timeout=60):
+    deadline = time.monotonic() + timeout
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, f"nothing happened in {timeout} s"
+        time.sleep(0.02)
+    return outcome
+
+
+@contextmanager
+def private_pulse():
+    with TemporaryDirectory() as folder:  # pytest's folders are too long for a socket's name
+        server = Pulse(Path(folder))
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+@pytest.fixture
+def pulse():
+    with private_pulse() as server:
+        yield server
