@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from force_language.contacts.contact import Contact, Heading
 from force_language.contacts.grid import Grid
 from force_language.contacts.inertia import BaseMotion
 from force_language.contacts.settings import ContactSettings
+from force_language.contacts.trace import STEP
 from force_language.contacts.tracker import Tracker
 from force_language.samples import Samples
 from force_language.vocabulary import Array
@@ -89,6 +91,13 @@ class Detector:
     @property
     def heading(self) -> Heading | None:
         return None if self.muted else self._tracker.heading
+
+    @property
+    def due_in(self) -> float:
+        """Seconds of stream before quiet can end the open contact; infinite without one."""
+        if not self._grid:
+            return inf
+        return max(self._grid.due - self._latest + (self._tracker.steps_to_go - 1) * STEP, 0.0)
 
     @property
     def force(self) -> Array:

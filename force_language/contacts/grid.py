@@ -23,7 +23,8 @@ class Grid:
     def __init__(self, origin: float) -> None:
         self._origin = origin
         self._waiting: list[Array] = []
-        self._due = 0.0
+        self.due = origin
+        """The time at which the next step is complete."""
         self._last_bin = -1
         self._last_mean = np.empty((CHANNELS, 0))
         self._warned = False
@@ -31,7 +32,7 @@ class Grid:
     def add(self, table: Array) -> Array | None:
         """The bins that these samples complete, as a table like theirs, once there is a step."""
         self._waiting.append(table)
-        if table[TIME, -1] <= self._due:
+        if table[TIME, -1] <= self.due:
             self._limit_waiting()
             return None
         table = np.concatenate(self._waiting, axis=1)
@@ -39,7 +40,7 @@ class Grid:
         done = int(bins.searchsorted(bins[-1]))
         self._waiting = [table[:, done:].copy()]
         next_step = (bins[-1] // BINS_PER_STEP + 1) * BINS_PER_STEP
-        self._due = self._origin + (next_step - 2 * EDGE) / RATE_HZ
+        self.due = self._origin + (next_step - 2 * EDGE) / RATE_HZ
         return self._average(table[:, :done], bins[:done]) if done else None
 
     def close(self) -> Array:

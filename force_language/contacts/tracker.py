@@ -1,6 +1,6 @@
 """When a contact starts and when it ends, decided step by step."""
 
-from math import dist, hypot
+from math import dist, hypot, inf
 
 import numpy as np
 
@@ -63,6 +63,14 @@ class Tracker:
         forces = touch.forces(self.trace, rest)
         pull = forces.sum(axis=0)
         return Heading(pull / hypot(*pull), float(bins[RECEIVED, -1])) if pull.any() else None
+
+    @property
+    def steps_to_go(self) -> float:
+        """Steps that must still come before quiet can end the open contact."""
+        if not (touch := self.touch) or touch.silent:
+            return inf
+        patience = touch.patience or steps(self.settings.quiet_time)
+        return touch.last_loud + patience + 1 - self._step
 
     def _take(self) -> list[Contact]:
         found, self._found = self._found, []
