@@ -1,0 +1,1 @@
+"""The benchmark: protocols, metrics, the parallel run and its report."""

@@ -1,0 +1,1 @@
+"""Words: their embeddings, and free text read as a phrase."""

@@ -1,0 +1,1 @@
+"""The five models of Tejwani et al. (RSS 2025), as published."""
