@@ -1,0 +1,30 @@
+"""CSV that is safe to open in a spreadsheet, and that the reader gives back as it was."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+# What a spreadsheet would run as a formula, or the reader skip as a comment.
+ACTIVE = re.compile(r"'*[=+\-@#]")
+
+
+def csv_bytes(header: Sequence[str] | None, rows: Iterable[Iterable[object]]) -> bytes:
+    """A table as UTF-8. Without a header, rows to append to one. `None` is an empty cell."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    if header is not None:
+        writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and ACTIVE.match(text) else text
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = re.sub(r"\r\n?", "\n", value.replace("\0", "").strip())
+    return "'" + text if ACTIVE.match(text) else text
