@@ -1,6 +1,7 @@
 """A robot's states, and the sounds that it may choose among for them."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -76,11 +77,24 @@ class Vocabulary(BaseModel):
         """Every combination of levels; the last parameter changes fastest."""
         return _combinations(self.parameters)
 
-    @property
-    def cues(self) -> dict[str, Cue | None]:
-        """Every state that the robot may be in, with its cue before learning, or None."""
-        fixed = {name: cue if isinstance(cue, Cue) else None for name, cue in self.fixed.items()}
-        return {**dict.fromkeys(SILENT_STATES), **self.states, **fixed}
+    def cues(
+        self, learned: Mapping[str, Sound], plays: Mapping[str, Play]
+    ) -> dict[str, Cue | None]:
+        """Every state that the robot may be in, with its cue, or None where it is silent.
+
+        `learned` and `plays` override the vocabulary's own, for the states that they name.
+        """
+        listed = self.states | self.fixed
+        sounding = {
+            name: Cue(sound=learned.get(name, cue.sound), play=plays.get(name, cue.play))
+            for name, cue in listed.items()
+            if isinstance(cue, Cue)
+        }
+        if unknown := [name for name in plays if name not in sounding]:
+            raise NonverbalError(
+                f"{unknown[0]!r:.60} has no sound to play. These have: {', '.join(sounding)}"
+            )
+        return {name: sounding.get(name) for name in (*listed, *SILENT_STATES)}
 
     @field_validator("parameters")
     @classmethod

@@ -54,21 +54,29 @@ class Player:
     Call it from one thread. `voice` and `volume` may be set, and hold from the next loop on.
     """
 
-    def __init__(self, open_output: Callable[[], Output], voice: Voice, volume: float) -> None:
+    def __init__(self, voice: Voice, volume: float) -> None:
         self.voice, self.volume = voice, volume
         self.output_name = ""
         self.problem = "the audio output has not answered yet"
         """Why nobody could hear a sound now; empty while the output works."""
-        self._open_output: Callable[[], Output] | None = open_output
+        self._open_output: Callable[[], Output] | None = None
         self._playing: Playing | None = None
         self._wanted_ready: Mapping[str, Sound] = {}
         self._wake, self._tried = Event(), Event()
         self._thread = Thread(target=self._keep_open, name="player", daemon=True)
-        self._thread.start()
 
-    def play(self, sound: Sound, play: Play = "once", name: str = "question") -> Playing:
+    def open(self, open_output: Callable[[], Output]) -> None:
+        """Play through what that returns, from the next sound on."""
+        self._open_output = open_output
+        self._wake.set()
+        if not self._thread.is_alive():
+            self._thread.start()
+
+    def play(
+        self, sound: Sound, play: Play = "once", name: str = "question", *, delay: float = 0.0
+    ) -> Playing:
         """Cut off whatever plays, and start this."""
-        playing = Playing(sound, play, name)
+        playing = Playing(sound, play, name, due=time.monotonic() + delay)
         self._replace(playing)
         return playing
 
@@ -78,10 +86,6 @@ class Player:
     def prepare(self, sounds: Mapping[str, Sound]) -> None:
         """Render these ahead, under the names that `play` will be given."""
         self._wanted_ready = sounds
-        self._wake.set()
-
-    def switch(self, open_output: Callable[[], Output]) -> None:
-        self._open_output = open_output
         self._wake.set()
 
     def wait_for_output(self) -> None:
@@ -166,8 +170,8 @@ def _samples(sound: Sound, voice: Voice, rate: int) -> np.ndarray:
 @contextmanager
 def open_speaker(settings: PlaybackSettings) -> Iterator[Player]:
     """A player on a sound card, or a refusal if there is none."""
-    voice = load_voice(settings.voice)
-    with closing(Player(partial(Speaker, settings.device), voice, settings.volume)) as player:
+    with closing(Player(load_voice(settings.voice), settings.volume)) as player:
+        player.open(partial(Speaker, settings.device))
         player.wait_for_output()
         if player.problem:
             raise NonverbalError(player.problem)

@@ -103,8 +103,8 @@ def _note(
     note = at_pitch(np.zeros_like(beats))
     if glide:
         bend = _along(glide, beats)
-        # The ear favours high notes: 2.5 dB less for each octave keeps the glide from piercing.
-        note = UNDER_GLIDE * note + np.exp2(-bend / 29) * at_pitch(bend)
+        # The ear favours high notes: 3 dB less for each octave keeps the glide from piercing.
+        note = UNDER_GLIDE * note + np.exp2(-bend / 24) * at_pitch(bend)
     if timbre.flutter:
         note *= 1 + timbre.flutter * np.cos(2 * np.pi * FLUTTER_HZ * seconds)
     ramp = np.sin(np.linspace(0, np.pi / 2, round(RAMP_SECONDS * rate))) ** 2

@@ -1,0 +1,26 @@
+"""`audio-expression render`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from audio_expression.cli.sound_flags import SoundSettings
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import write_atomically
+
+
+def command(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The WAV file to write.")],
+    sound: SoundSettings,
+    voice: Annotated[str, typer.Option(help="jackal, spot, or the path of a sample.")] = "jackal",
+    rate: Annotated[int, typer.Option(help="Samples a second.")] = 48_000,
+) -> None:
+    """Write one loop of a sound as a WAV file."""
+    if output.suffix.lower() not in (".wav", ""):
+        raise NonverbalError(f"render writes WAV files, so {output.name} should end in .wav")
+    if output.exists() and Path(voice).exists() and output.samefile(voice):
+        raise NonverbalError(f"{output} is the voice's own sample: write to another file")
+    from audio_expression.synthesis import render, wav_bytes
+
+    write_atomically(output, wav_bytes(render(sound.sound(), voice, rate), rate))

@@ -1,0 +1,43 @@
+"""What `sound_bandit` publishes."""
+
+from dataclasses import asdict
+
+from nonverbal_hri.msg import Question, Sound, SoundStatus
+
+from audio_expression.expression import Expression
+
+
+def question_message(expression: Expression) -> Question:
+    tutor, states = expression.tutor, expression.vocabulary.states
+    if not tutor or not (question := tutor.question):
+        return Question()
+    return Question(
+        id=question.id,
+        number=question.number,
+        sound=Sound(**asdict(question.sound)),
+        states=list(states),
+        meanings=[state.meaning for state in states.values()],
+        progress=float(tutor.lesson.progress),
+    )
+
+
+def status_message(expression: Expression, problem: str) -> SoundStatus:
+    tutor, outcome, states = expression.tutor, expression.outcome, expression.vocabulary.states
+    cues = (expression.announcer.cues[name] for name in states)
+    status = SoundStatus(
+        state=expression.announcer.state,
+        profile=tutor.profile if tutor else expression.profile,
+        taught=expression.taught,
+        unfinished=expression.unfinished,
+        learning=tutor is not None,
+        muted=expression.muted,
+        audible=not expression.player.problem,
+        message=problem or expression.silence,
+        states=list(states),
+        meanings=[state.meaning for state in states.values()],
+        sounds=[Sound(**asdict(cue.sound)) for cue in cues if cue],
+    )
+    if outcome:
+        status.outcome = SoundStatus.LEARNED if outcome.trusted else SoundStatus.FAILED
+        status.message = f"{outcome.message} {status.message}".strip()
+    return status

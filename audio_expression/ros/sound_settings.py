@@ -1,0 +1,51 @@
+"""The parameters of `sound_bandit`."""
+
+from typing import Literal
+
+from audio_expression.learners import LearnerSettings
+from audio_expression.playback.settings import PlaybackSettings
+from audio_expression.vocabulary import Play, checked_play
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.settings import setting
+
+
+class SoundBanditSettings(LearnerSettings, PlaybackSettings):
+    vocabulary: str = setting("", "A YAML file of states and sounds. Empty for the study's.")
+    profile: str = setting(
+        "", "Whose sounds to play. Empty for the profile last taught or chosen.", live=True
+    )
+    play: tuple[str, ...] = setting(
+        (),
+        "How often states sound, over what the vocabulary says. Each is STATE=once, STATE=repeat"
+        " or STATE=SECONDS.",
+        live=True,
+    )
+    output: Literal["speaker", "spot_cam", "files"] = setting(
+        "speaker", "Where sounds go: a sound card, the Spot CAM, or WAV files in `folder`."
+    )
+    folder: str = setting(
+        "",
+        "Where the outputs spot_cam and files write their WAV files. Spot's driver must see it"
+        " under the same path. Empty for one in the user's data folder.",
+    )
+    lesson_timeout: float = setting(
+        300.0,
+        "A lesson that gets no answer for this long is stopped, so that states sound again.",
+        unit="s",
+        within=(1, 86_400),
+        live=True,
+    )
+    seed: int = setting(-1, "Makes the questions repeatable. -1 for new ones each lesson.",
+                        within=(-1, 2**31))  # fmt: skip
+
+    @property
+    def plays(self) -> dict[str, Play]:
+        plays = {}
+        for entry in filter(None, self.play):
+            state, _, how = (part.strip() for part in entry.partition("="))
+            try:
+                is_number = how.replace(".", "", 1).isdecimal()
+                plays[state] = checked_play(float(how) if is_number else how)
+            except NonverbalError as error:
+                raise NonverbalError(f"play: in {entry!r:.60}, what follows = {error}") from None
+        return plays
