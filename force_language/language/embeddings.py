@@ -13,6 +13,7 @@ from force_language.vocabulary import Array, Phrase
 from nonverbal_common.errors import NonverbalError
 
 LANGUAGE_MODEL = "sentence-transformers/all-mpnet-base-v2"
+DOWNLOAD = f"hf download {LANGUAGE_MODEL} --include '*.json' --include '*.safetensors'"
 TABLE = Path(__file__).with_name("embeddings.safetensors")
 
 
@@ -47,8 +48,8 @@ def _embed_rare(text: str) -> Any:
     except (ImportError, OSError) as error:
         raise NonverbalError(
             f"{text!r} is not among the shipped words, and the language model is not on this"
-            " computer. Use a more common adverb, or install the `train` extra and run"
-            f" `hf download {LANGUAGE_MODEL}`"
+            " computer. Use a more common adverb, or install the `train` extra and fetch the"
+            f" model (440 MB) once: {DOWNLOAD}"
         ) from error
 
 

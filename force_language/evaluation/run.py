@@ -1,0 +1,66 @@
+"""Training and scoring every fold, in parallel. Each result is stored as soon as it is known."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from force_language.evaluation.fingerprint import fingerprint
+from force_language.evaluation.metrics import Scores, score
+from force_language.evaluation.protocols import Fold, folds
+from force_language.models.registry import model_class
+from force_language.trial import Trial
+from nonverbal_common.documents import Document
+from nonverbal_common.errors import NonverbalError
+
+
+class FoldResult(Document):
+    FORMAT = "nonverbal_hri fold result"
+
+    model: str
+    protocol: str
+    fold: str
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str
+    fold: Fold
+    seed: int
+    path: Path
+
+    def stored(self) -> FoldResult | None:
+        with contextlib.suppress(NonverbalError):
+            return FoldResult.load(self.path)
+        return None
+
+    def run(self) -> FoldResult:
+        fold = self.fold
+        scores = score(model_class(self.model).fit(fold.train, self.seed), fold.test)
+        result = FoldResult(model=self.model, protocol=fold.protocol, fold=fold.name, scores=scores)
+        result.save(self.path)
+        return result
+
+
+def plan(
+    trials: Sequence[Trial], models: Sequence[str], protocols: Sequence[str], folder: Path
+) -> list[Job]:
+    """One job for each model and fold. Every model gets the same folds."""
+    splits = [(i, fold) for name in protocols for i, fold in enumerate(folds(trials, name))]
+    homes = {model: folder / f"{model}-{fingerprint(model, trials)}" for model in models}
+    return [
+        Job(model, fold, seed=i, path=homes[model] / f"{fold.protocol}-{i}.json")
+        for model in models
+        for i, fold in splits
+    ]
+
+
+def run(jobs: Sequence[Job], workers: int) -> Iterator[FoldResult]:
+    """The stored results first, then the others as they finish."""
+    stored = [job.stored() for job in jobs]
+    yield from filter(None, stored)
+    missing = [delayed(job.run)() for job, result in zip(jobs, stored, strict=True) if not result]
+    yield from Parallel(workers, return_as="generator_unordered", max_nbytes=None)(missing)

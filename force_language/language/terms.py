@@ -1,0 +1,88 @@
+"""Typed text as a row of terms from the lexicon. Anything else is refused here."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from force_language.language.lexicon import LEXICON, Role, Term
+from force_language.language.spelling import mended
+from force_language.vocabulary import AXES, MODIFIERS
+from nonverbal_common.errors import NonverbalError
+
+MAX_TEXT_LENGTH = 300
+LONGEST_TERM = 5
+PAUSES = ".,;:!?\n"
+SAME_AS = str.maketrans(
+    {"\u2019": "'", "\u2018": "'", "`": "'", "&": " and ", "+": " and "}
+    | dict.fromkeys('-_/()"\u201c\u201d\u2010\u2013\u2014', " ")
+)
+RARE_ADVERB = re.compile(r"[a-z]{5,30}ly")
+# Wordings whose reading depends on their neighbours, and the plain words for them.
+REWORDINGS = (
+    (r"\bgo ahead (and |, )?(?=(\w+ly )?(move|go|push|pull|slide|lift|raise|lower)\b)", ""),
+    (r"\bin (the|an?) (?!right direction)((\w+ ){1,3})direction\b", r"to \2"),
+    (r"\bin an? ((\w+ ){1,2})(way|manner|motion)\b", r"\1"),
+    (r"\b(the|your) right (?=now|away)", "the rightward "),
+)
+
+
+def terms_of(text: str, known: tuple[str, ...]) -> list[Term]:
+    lexicon, spelt = _lexicon(known)
+    words = _words(text)
+    own_adverbs = [word for word in known if word.endswith("ly")]
+    line = " ".join(
+        word if word in spelt or word in PAUSES else mended(word, following, own_adverbs)
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+    )
+    for pattern, plain in REWORDINGS:
+        line = re.sub(pattern, plain, line)
+
+    words, terms = line.split(), []
+    while words:
+        starts = (" ".join(words[:count]) for count in range(LONGEST_TERM, 0, -1))
+        terms.append(next((lexicon[s] for s in starts if s in lexicon), None) or _other(words[0]))
+        del words[: len(terms[-1].text.split())]
+    # A negation explains a refusal better than an unknown word before it.
+    refused = sorted(
+        (t for t in terms if t.role is Role.REFUSED), key=lambda t: t.text not in lexicon
+    )
+    if refused:
+        raise NonverbalError(f"{refused[0].text!r:.60} {refused[0].meaning}")
+    return terms
+
+
+def _words(text: str) -> list[str]:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise NonverbalError(f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters")
+    plain = unicodedata.normalize("NFKC", text).lower().translate(SAME_AS).replace("\n", ".")
+    return re.findall(r"\w+(?:'\w+)*|[^\s']", plain)
+
+
+def _other(word: str) -> Term:
+    if word in PAUSES:
+        return Term(word, Role.PAUSE)
+    if RARE_ADVERB.fullmatch(word):
+        return Term(word, Role.MANNER, word)
+    if re.search(r"\d", word):
+        return Term(
+            word, Role.REFUSED, "is an amount: say how much with an adverb, like 'slightly'"
+        )
+    return Term(
+        word,
+        Role.REFUSED,
+        f"is not part of a request to move. Give one or two of {', '.join(AXES)}, and an adverb if"
+        " you like: 'gently forward and left'",
+    )
+
+
+@lru_cache(maxsize=8)
+def _lexicon(known: tuple[str, ...]) -> tuple[dict[str, Term], frozenset[str]]:
+    """The lexicon with a model's own adverbs, which outrank synonyms, and all its words."""
+    lexicon = dict(LEXICON)
+    for adverb in set(known) - set(MODIFIERS):
+        text = " ".join(_words(adverb))
+        taken = text in LEXICON and LEXICON[text].role in (Role.REFUSED, Role.DIRECTION)
+        if text and not taken:
+            lexicon[text] = Term(text, Role.MANNER, adverb)
+    words = {word for text in lexicon for word in text.split()}
+    return lexicon, frozenset(words)
