@@ -60,9 +60,15 @@ def ros_parts():
 # The extras are here, not in pyproject.toml, because one of them is read from a file.
 EXTRAS = {
     "plot": ["matplotlib>=3.5"],
-    "page": ["fastapi>=0.110", "uvicorn>=0.27"],
+    "page": ["fastapi>=0.110", "psutil>=5.9", "uvicorn>=0.27"],
     "study": ["nonverbal-hri[plot,page]", "statsmodels>=0.14"],
-    "train": ["nonverbal-hri[plot]", "torch>=2.2", "scikit-learn>=1.2", "sentence-transformers>=3"],
+    "train": [
+        "nonverbal-hri[plot]",
+        "torch>=2.4",
+        "joblib>=1.4",
+        "scikit-learn>=1.2",
+        "sentence-transformers>=3",
+    ],
     "voices": ["pydub>=0.25", "audioop-lts; python_version >= '3.13'"],
     "ros": (ROOT / "requirements" / "ros.txt").read_text(),
 }

@@ -16,11 +16,13 @@ from nonverbal_common.settings import Settings
 EXTRA_FOR_MODULE = {
     "torch": "train",
     "sklearn": "train",
+    "joblib": "train",
     "sentence_transformers": "train",
     "matplotlib": "plot",
     "statsmodels": "study",
     "fastapi": "page",
     "uvicorn": "page",
+    "psutil": "page",
     "pydub": "voices",
 }
 
