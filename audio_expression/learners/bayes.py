@@ -44,8 +44,12 @@ class Bayes(Learner):
         sure = self._chances.mean[range(len(self._states)), self._choice]
         return dict(zip(self._states, sure.tolist(), strict=True))
 
+    @property
+    def looks_random(self) -> bool:
+        return bool(self._belief.weights[-1] > 0.5)
+
     def doubts(self) -> tuple[str, ...]:
-        if self._belief.weights[-1] > 0.5:
+        if self.looks_random:
             return ("The answers look random: they do not depend on the sound.",)
         return tuple(
             f"No sound is reliably heard as '{state}'."

@@ -82,6 +82,11 @@ class Learner(ABC):
         """The chance that the listener names each state for its best sound, if it is known."""
         return None
 
+    @property
+    def looks_random(self) -> bool:
+        """Whether the answers seem not to depend on the sound, so that `best` means nothing."""
+        return False
+
     @abstractmethod
     def doubts(self) -> tuple[str, ...]:
         """Sentences on why the result should not be trusted. Read them once `done`."""
