@@ -1,6 +1,6 @@
 """Finding pushes in a raw force stream.
 
-samples -> clock -> cleaning -> grid -> trace -> tracker (rest, touch) -> inertia -> contacts
+samples -> clock -> cleaning -> grid -> trace -> tracker -> cutting -> sieve -> inertia -> contacts
 """
 
 from force_language.contacts.contact import Contact, Heading

@@ -4,6 +4,8 @@ Stamps lead, so that neither the network nor a replay rate bends a push. The rec
 fills in where they are missing, frozen or have jumped.
 """
 
+from math import isnan
+
 import numpy as np
 
 from force_language.vocabulary import Array
@@ -19,8 +21,12 @@ LONGEST_WAIT = 0.1
 
 class Clock:
     def __init__(self) -> None:
-        self.laps: list[int] = []
-        """The rows of the latest call at which a looped recording began again."""
+        self.laps: list[tuple[int, bool]] = []
+        """Rows of the latest call where a looped recording may begin again, and if it surely does.
+
+        Going back to the first stamp is a lap. Going back further is one for a listener who
+        joined late, but may also be a clock being set.
+        """
         self._stamp = self._received = self._first_stamp = np.nan
         self._offset = 0.0
         self._latest = 0.0
@@ -31,7 +37,7 @@ class Clock:
         self.laps = []
         if not len(stamp):
             return np.empty(0)
-        if self._stamp != self._stamp:
+        if isnan(self._stamp):
             self._stamp = self._first_stamp = float(stamp[0]) if np.isfinite(stamp[0]) else 0.0
             self._offset = -self._stamp
         steps = stamp - _shifted(stamp, self._stamp)
@@ -64,10 +70,8 @@ class Clock:
         self._offset = offsets[-1]
 
         for row in np.flatnonzero(jumped).tolist():
-            # A step back to the beginning is a new lap; any other is a clock being set.
             if back[row] and stamp[row] < self._first_stamp + LONGEST_STEP:
-                self.laps.append(row)
-                self._first_stamp = stamp[row]
+                self.laps.append((row, stamp[row] > self._first_stamp - LONGEST_STEP))
             elif not self._first_stamp:
                 self._first_stamp = stamp[row]
         return offsets

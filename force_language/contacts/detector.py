@@ -58,13 +58,14 @@ class Detector:
     def feed(self, samples: Samples) -> list[Contact]:
         if not len(samples):
             return []
-        found = self._restart(samples.frame) if samples.frame != self._tracker.frame else []
+        found = self._restart(samples.frame) if samples.frame != self._tracker.trace.frame else []
         times = self._clock.times(samples.stamp, samples.received)
         self._count(times)
         first = 0
-        for lap in self._clock.laps:
+        for lap, surely in self._clock.laps:
             found += self._take_in(samples[first:lap], times[first:lap])
-            found += self._restart(samples.frame)
+            if surely or not self._tracker.touch:
+                found += self._restart(samples.frame)
             first = lap
         return found + self._take_in(samples[first:] if first else samples, times[first:])
 
@@ -77,7 +78,7 @@ class Detector:
     def tare(self) -> None:
         """Finds rest anew in what comes next, and forgets an open contact."""
         self._grid = None
-        self._tracker = Tracker(self._tracker.settings, self._tracker.frame)
+        self._tracker = Tracker(self._tracker.settings, self._tracker.trace.frame)
 
     def configure(self, settings: ContactSettings) -> None:
         self._tracker.settings = settings
@@ -90,7 +91,9 @@ class Detector:
 
     @property
     def heading(self) -> Heading | None:
-        return None if self.muted else self._tracker.heading
+        """Where the open contact points so far."""
+        trace, rest, touch = self._tracker.trace, self._tracker.rest, self._tracker.touch
+        return touch.heading(trace, rest) if rest and touch and not self.muted else None
 
     @property
     def due_in(self) -> float:

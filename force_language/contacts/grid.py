@@ -25,6 +25,7 @@ class Grid:
         self._waiting: list[Array] = []
         self.due = origin
         """The time at which the next step is complete."""
+        self._piled_up = 0
         self._last_bin = -1
         self._last_mean = np.empty((CHANNELS, 0))
         self._warned = False
@@ -33,12 +34,12 @@ class Grid:
         """The bins that these samples complete, as a table like theirs, once there is a step."""
         self._waiting.append(table)
         if table[TIME, -1] <= self.due:
-            self._limit_waiting()
+            self._limit_waiting(table.shape[1])
             return None
         table = np.concatenate(self._waiting, axis=1)
         bins = self._bins(table)
         done = int(bins.searchsorted(bins[-1]))
-        self._waiting = [table[:, done:].copy()]
+        self._waiting, self._piled_up = [table[:, done:].copy()], 0
         next_step = (bins[-1] // BINS_PER_STEP + 1) * BINS_PER_STEP
         self.due = self._origin + (next_step - 2 * EDGE) / RATE_HZ
         return self._average(table[:, :done], bins[:done]) if done else None
@@ -70,10 +71,11 @@ class Grid:
         filled: Array = low + (high - low) * (place - before)
         return filled
 
-    def _limit_waiting(self) -> None:
-        if len(self._waiting) % 16 or sum(t.shape[1] for t in self._waiting) < MOST_WAITING:
+    def _limit_waiting(self, count: int) -> None:
+        self._piled_up += count
+        if self._piled_up < MOST_WAITING:
             return
-        del self._waiting[:-1]
+        self._waiting, self._piled_up = [self._waiting[-1][:, -1:]], 0
         if not self._warned:
             self._warned = True
             log.warning("time stands still: neither the stamps nor the receive times advance")

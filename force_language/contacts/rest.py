@@ -11,7 +11,7 @@ from force_language.vocabulary import Array
 BLOCK = steps(0.48)
 """Rest is learned in blocks of this many steps: about one stride of a trot."""
 SHAKE_WINDOW = 4 * BLOCK
-CALM_WINDOW = steps(0.2)
+CALM_OPENING = steps(0.2)
 LONGEST_SEARCH = steps(6)
 ZERO = (0.0, 0.0, 0.0)
 
@@ -42,14 +42,16 @@ class Rest:
         """RMS distance of a step's force from the level, in newtons."""
         self.proven = False
         """Whether a contact has come back to it. Until then the level may be a load."""
+        self._wander = 0.0
         self._former: deque[Level] = deque(maxlen=4)
         self.set_threshold(threshold)
 
     @classmethod
     def find(cls, forces: Array, threshold: float, must: bool) -> "Rest | None":
         """From a stream's opening steps, which may hold a push. Ask again at every step."""
-        if len(forces) >= CALM_WINDOW:
-            level, noise = scatter(forces[-CALM_WINDOW:])
+        # A calm opening is believed at once. Later calm must outlast the crest of a push.
+        if len(forces) == CALM_OPENING or len(forces) >= BLOCK:
+            level, noise = scatter(forces[-BLOCK:])
             if noise < 0.3 * threshold:
                 return cls(level, noise, threshold)
         if len(forces) >= SHAKE_WINDOW and (shake := steady_shake(forces[-SHAKE_WINDOW:])):
@@ -66,14 +68,16 @@ class Rest:
         self._threshold = threshold
         # Smoothing costs time, so a quiet sensor gets none and a shaking one a whole stride.
         self.width = min(BLOCK, max(1, ceil(4 * (self.noise / threshold) ** 2)))
-        self.ripple = self.noise * sqrt((2 + self.width**-2) / (3 * self.width))
-        """What smoothing leaves of the noise."""
+        white = self.noise * sqrt((2 + self.width**-2) / (3 * self.width))
+        self.ripple = max(white, self._wander)
+        """What smoothing leaves of the noise: more than of white noise, if it is slow."""
         self.on = max(threshold, 2.8 * self.ripple)
         self.off = max(0.7 * threshold, 2.0 * self.ripple)
 
     def follow(self, forces: Array) -> None:
         """Follows drift and noise, given a block in which nobody touched."""
         mean, noise = scatter(forces)
+        self._wander = sqrt(0.9 * self._wander**2 + 0.1 * dist(mean, self.level) ** 2)
         gain = 0.4 if self.width == 1 else 0.2
         self.level = [old + gain * (new - old) for old, new in zip(self.level, mean, strict=True)]
         gain = 0.6 if noise < self.noise / 2 else 0.2
@@ -87,6 +91,10 @@ class Rest:
     def move(self, level: Level) -> None:
         self._former.append(self.level)
         self.level = level
+
+    def may_be_load(self, new: Level) -> bool:
+        """Whether a step to this level looks more like a load taken off, or a sensor waking up."""
+        return not self.proven and (hypot(*new) < hypot(*self.level) or not any(self.level))
 
     def was(self, level: Level) -> bool:
         """Whether this level is a return to an earlier rest, give or take some hysteresis."""

@@ -25,7 +25,8 @@ def triangle(width: int) -> Array:
 
 
 class Trace:
-    def __init__(self) -> None:
+    def __init__(self, frame: str) -> None:
+        self.frame = frame
         self.first = 0
         self.end = 0
         self._bins = np.empty((CHANNELS, 0))

@@ -1,0 +1,68 @@
+"""What the robot does to its own sensor gets no phrase."""
+
+import numpy as np
+import pytest
+
+from force_language.contacts import Detector
+from force_language.simulation import EPOCH
+from support.streams import Scene, directions
+
+
+@pytest.mark.parametrize("start", [0, 5])
+@pytest.mark.parametrize("hz", [1.5, 2, 3])
+@pytest.mark.parametrize("newtons", [1, 2, 5, 15])
+def test_a_trot_gets_no_phrase(start, hz, newtons):
+    assert Scene(60).trot(start, 40.1, newtons, hz).heard() == []
+
+
+@pytest.mark.parametrize("start", [0, 5])
+@pytest.mark.parametrize("hz", [1.5, 2, 3])
+@pytest.mark.parametrize("newtons", [1, 2, 5])
+def test_a_push_on_top_of_a_trot_is_found(start, hz, newtons):
+    scene = Scene(40).trot(start, 30, newtons, hz)
+    scene.push(9, "left").push(15, "up", "smoothly").push(35, "backward", "slightly")
+    assert scene.heard() == ["left", "up", "backward"]
+
+
+def test_a_push_as_the_trot_begins_is_found():
+    assert Scene(20).trot(5, 20, 4).push(5.5, "left").heard() == ["left"]
+
+
+def test_a_jolt_with_no_net_impulse_gets_no_phrase():
+    assert Scene(9).hold(3, 3.5, "backward", 6).hold(3.6, 4.1, "forward", 6).heard() == []
+
+
+def drive(scene, acceleration, lag):
+    """Feeds the scene with 50 Hz odometry that trails it."""
+    speed = np.cumsum(acceleration) / scene.rate_hz
+    detector, found = Detector(), []
+    for part in scene.samples().chunks(scene.rate_hz // 50):
+        now = part.received[-1]
+        detector.moving(now, np.array([np.interp(now - EPOCH - lag, scene.t, speed), 0, 0]))
+        found += detector.feed(part)
+    return directions(found)
+
+
+@pytest.mark.parametrize("lag", [0, 0.15])
+def test_a_base_that_starts_and_brakes_is_told_from_a_push_by_its_odometry(lag):
+    scene = Scene(16).push(6, "backward")
+    acceleration = 1.0 * scene.during(2, 3) - 2.5 * scene.during(11, 11.4)
+    scene.force[:, 0] -= 3 * acceleration
+    assert scene.heard() == ["backward", "backward", "forward"]
+    assert drive(scene, acceleration, lag) == ["backward"]
+
+
+def test_a_base_that_yields_to_a_push_still_hears_it():
+    scene = Scene(8, offset=0).push(3, "forward")
+    assert drive(scene, scene.force[:, 0] / 20, lag=0.05) == ["forward"]
+
+
+def test_a_contact_that_overlaps_the_robots_own_force_is_dropped_whole():
+    scene = Scene(14).hold(3, 5, "up", 10).push(9, "left")
+    detector, found = Detector(), []
+    for part in scene.samples().chunks(10):
+        now = part.received[0] - EPOCH
+        detector.muted = 2.9 < now < 4
+        found += detector.feed(part)
+        assert detector.heading is None or now > 9
+    assert directions(found) == ["left"]

@@ -1,0 +1,69 @@
+"""Force streams built by hand, and what the detector makes of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from force_language.contacts import Detector
+from force_language.samples import Samples
+from force_language.simulation import EPOCH, simulate_push
+from force_language.vocabulary import Phrase, nearest_direction, unit_vector
+
+OFFSET = np.array([12.0, -31.0, 24.0])
+
+
+class Scene:
+    """A resting sensor, to which a test adds what happens."""
+
+    def __init__(self, seconds, *, rate_hz=200, noise=0.1, offset=OFFSET, seed=0):
+        self.rng = np.random.default_rng(seed)
+        self.rate_hz = rate_hz
+        self.t = np.arange(round(seconds * rate_hz)) / rate_hz
+        self.force = offset + self.rng.normal(0, noise, (len(self.t), 3))
+
+    def during(self, start, end):
+        return (self.t >= start) & (self.t < end)
+
+    def push(self, start, direction, modifier=""):
+        push = simulate_push(Phrase(modifier, direction), self.rng, self.rate_hz)
+        room = self.force[round(start * self.rate_hz) :][: len(push)]
+        room += push[: len(room)]
+        return self
+
+    def hold(self, start, end, direction, newtons, ramp=0.1):
+        share = np.clip((self.t - start) / ramp, 0, 1) - np.clip((self.t - end) / ramp, 0, 1)
+        self.force += np.outer(share, newtons * unit_vector(direction))
+        return self
+
+    def trot(self, start, end, newtons, hz=2.0):
+        phase = 2 * np.pi * hz * (self.t - start)
+        shake = np.column_stack([0.4 * np.sin(phase + 1), 0.2 * np.sin(2 * phase), np.sin(phase)])
+        self.force += newtons * shake * self.during(start, end)[:, None]
+        return self
+
+    def samples(self, **changes):
+        return replace(Samples(EPOCH + self.t, EPOCH + self.t, self.force), **changes)
+
+    def heard(self, **changes):
+        return directions(contacts(self.samples(**changes)))
+
+
+def contacts(samples, chunk=997, settings=None):
+    detector = Detector(settings)
+    return [
+        found for part in samples.chunks(chunk) for found in detector.feed(part)
+    ] + detector.finish()
+
+
+def directions(found):
+    return [nearest_direction(contact.impulse) for contact in found]
+
+
+def assert_same(found, expected, seconds=1e-5, newton_seconds=1e-3):
+    assert directions(found) == directions(expected)
+    for one, other in zip(found, expected, strict=True):
+        assert one.cut_short == other.cut_short
+        np.testing.assert_allclose(
+            [one.start, one.end], [other.start, other.end], atol=seconds, rtol=0
+        )
+        np.testing.assert_allclose(one.impulse, other.impulse, atol=newton_seconds, rtol=0)
