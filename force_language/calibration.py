@@ -1,14 +1,17 @@
 """A person's calibration: a few labelled pushes of theirs, stored under a name."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from force_language.models.equivariant.personal import Push
+from force_language.models.equivariant.measurements import STEP, in_steps
+from force_language.profiles import Limits
 from force_language.trial import Trial
-from force_language.vocabulary import Phrase
+from force_language.vocabulary import DIRECTIONS, Phrase, unit_vector
 from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name, data_folder
@@ -32,21 +35,82 @@ PROMPTS = (
     Phrase("", "up"),
     Phrase("slightly", "down"),
 )
-MIN_PUSHES, MAX_PUSHES = 3, 10_000
+MIN_PUSHES, MAX_SECONDS = 3, 1800
+# Even a push that is midway between three directions gives each of them more.
+LEAST_CONFIDENCE = 0.2
+UNLIMITED = Limits(max_force=1000, max_force_rate=100_000)
+
+log = logging.getLogger(__name__)
+Newtons = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Push(BaseModel):
+    """The force itself is kept, so that a calibration serves any model trained later."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    modifier: Annotated[str, Field(max_length=60)]
+    direction: str
+    rate_hz: Annotated[float, Field(ge=10, le=10_000)]
+    force: Annotated[tuple[tuple[Newtons, Newtons, Newtons], ...], Field(min_length=1)]
+
+    @field_validator("direction")
+    @classmethod
+    def _known(cls, direction: str) -> str:
+        if direction not in DIRECTIONS:
+            raise ValueError(f"must be one of {', '.join(DIRECTIONS)}")
+        return direction
+
+    @classmethod
+    def of(cls, trial: Trial) -> "Push":
+        force = in_steps(trial.force, trial.rate_hz).round(3).tolist()
+        return cls(**vars(trial.phrase), rate_hz=1 / STEP, force=force)
+
+    def trial(self) -> Trial:
+        phrase = Phrase(self.modifier, self.direction)
+        return Trial("", "", str(phrase), phrase, np.array(self.force), self.rate_hz)
 
 
 class Calibration(Document):
     FORMAT = "nonverbal_hri force calibration"
 
-    pushes: Annotated[tuple[Push, ...], Field(min_length=MIN_PUSHES, max_length=MAX_PUSHES)]
-
-    @property
-    def summary(self) -> str:
-        return f"{len(self.pushes)} pushes"
+    summary: str
+    pushes: Annotated[tuple[Push, ...], Field(min_length=MIN_PUSHES)]
 
 
 def calibrate(model: "Translator", trials: Sequence[Trial]) -> Calibration:
-    return Calibration(pushes=tuple(map(Push.of, trials)))
+    """From one person's pushes for any phrases."""
+    if len(people := sorted({trial.participant for trial in trials})) > 1:
+        raise NonverbalError(f"calibrate one person at a time, not {', '.join(people):.200}")
+    if (seconds := sum(len(trial.force) / trial.rate_hz for trial in trials)) > MAX_SECONDS:
+        raise NonverbalError(f"the pushes may last {MAX_SECONDS} s in all, not {seconds:.0f} s")
+    usable = [t for t in trials if model.describe(t.force, t.rate_hz).confidence > LEAST_CONFIDENCE]
+    if len(usable) < MIN_PUSHES:
+        raise NonverbalError(
+            f"calibration needs at least {MIN_PUSHES} clear pushes, and there are {len(usable)}"
+        )
+    if len(usable) < len(trials):
+        log.warning("left out %d that were no clear push", len(trials) - len(usable))
+    if (astray := sum(map(_went_astray, usable))) > len(usable) / 4:
+        log.warning(
+            "%d of %d pushes did not go the way that was asked: check the sensor's frame and sign"
+            " with `force-language orient`",
+            astray,
+            len(usable),
+        )
+    own = model.for_person(usable).generate("forward", UNLIMITED)
+    usual = model.generate("forward", UNLIMITED)
+    summary = (
+        f"From {len(usable)} pushes: a plain push is {own.peak:.0f} N for {own.duration:.1f} s,"
+        f" where most people's is {usual.peak:.0f} N for {usual.duration:.1f} s."
+    )
+    return Calibration(summary=summary, pushes=tuple(map(Push.of, usable)))
+
+
+def _went_astray(trial: Trial) -> bool:
+    """More than 60 degrees off."""
+    impulse = trial.force.sum(axis=0)
+    return bool(impulse @ unit_vector(trial.phrase.direction) < np.linalg.norm(impulse) / 2)
 
 
 def save_calibration(name: str, calibration: Calibration) -> Path:

@@ -78,10 +78,3 @@ def limited_profile(
     sampled = exact.at(t) + 0.0  # no negative zeros
     sampled[-1] = 0
     return ForceProfile(t, sampled, phrase, tuple(name for name in excess if excess[name] > 1))
-
-
-def ramp_to_zero(force: ArrayLike, limits: Limits = DEFAULT_LIMITS) -> ForceProfile:
-    """The quickest way from a force to none that the rate limit allows."""
-    start = np.asarray(force, float)
-    seconds = float(np.linalg.norm(start)) / (HEADROOM * limits.max_force_rate)
-    return ForceProfile(np.array([0, seconds]), np.array([start, np.zeros(3)]))

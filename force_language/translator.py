@@ -1,5 +1,6 @@
 """What users call: any model, with checks on its input, free text and limits around it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from force_language.calibration import Calibration, load_calibration
+from force_language.calibration import load_calibration
 from force_language.description import Description
 from force_language.language.text import parse_phrase
 from force_language.models import PROFILE_RATE_HZ, Model, read_model
 from force_language.models.equivariant.model import SHIPPED, Equivariant
 from force_language.profiles import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
+from force_language.trial import Trial
 from force_language.vocabulary import Array, Phrase
 from nonverbal_common.errors import NonverbalError
 
@@ -61,10 +63,11 @@ class Translator:
         """(256, 3) newton seconds over 4 s: the mean of people's pushes, with no limits applied."""
         return self.model.expected_impulse(self._understood(text))
 
-    def for_person(self, calibration: Calibration) -> "Translator":
+    def for_person(self, trials: Sequence[Trial]) -> "Translator":
+        """Adapted to the person who made these pushes."""
         if not isinstance(self.model, Equivariant):
             raise NonverbalError("only a model of the default kind can be calibrated to a person")
-        return Translator(self.model.for_person(calibration.pushes))
+        return Translator(self.model.for_person(trials))
 
     def _understood(self, text: str | Phrase) -> Phrase:
         return parse_phrase(str(text), known=self.modifiers)
@@ -73,7 +76,9 @@ class Translator:
 def load_model(path: str | PathLike[str] | None = None, person: str | None = None) -> Translator:
     """The shipped model or the one in a file, adapted to a calibrated person if one is named."""
     translator = Translator(read_model(Path(path or SHIPPED).expanduser()))
-    return translator.for_person(load_calibration(person)) if person else translator
+    if not person:
+        return translator
+    return translator.for_person([push.trial() for push in load_calibration(person).pushes])
 
 
 def _checked(name: str, values: ArrayLike) -> Array:

@@ -1,7 +1,7 @@
 """The fixed first layer of the phrase encoder: an adverb's embedding, as three numbers.
 
-A dozen adverbs cannot teach what 768 numbers mean. Three contrasts between anchor words can. No
-anchor is in the vocabulary, so a word that is held out of training is truly new to the model.
+A dozen adverbs cannot teach what 768 numbers mean, so anchor words do. No anchor is in the
+vocabulary: a word that is held out of training is truly new to the model.
 """
 
 from collections.abc import Sequence
@@ -11,34 +11,35 @@ import numpy as np
 from force_language.language.embeddings import embed
 from force_language.vocabulary import MODIFIERS, NO_MODIFIER, Array
 
+# Model-labelled, by (strength, speed, extent).
 ANCHORS = {
-    "strength": (
-        "strongly forcefully firmly powerfully violently",
-        "gently weakly delicately tenderly faintly",
-    ),
-    "speed": (
-        "briskly rapidly swiftly suddenly abruptly instantly",
-        "leisurely steadily calmly sluggishly patiently",
-    ),
-    "extent": (
-        "vastly substantially considerably extensively hugely",
-        "barely marginally briefly minimally",
-    ),
+    (1, 1, 0): "violently brutally aggressively fiercely ferociously savagely viciously furiously"
+    " explosively roughly brusquely vigorously abruptly",
+    (1, 0, 0): "strongly forcefully forcibly powerfully firmly heavily mightily intensely",
+    (0, 1, 0): "rapidly swiftly briskly hastily hurriedly speedily promptly instantly urgently"
+    " instantaneously suddenly",
+    (-1, 0, 0): "gently delicately tenderly weakly feebly faintly mildly daintily",
+    (-1, -1, 0): "gingerly carefully cautiously calmly lazily languidly sluggishly timidly",
+    (0, -1, 0): "leisurely unhurriedly patiently steadily evenly progressively incrementally"
+    " continuously fluidly gracefully",
+    (0, 0, 1): "vastly substantially considerably extensively hugely enormously immensely"
+    " massively tremendously markedly",
+    (0, 0, -1): "marginally minimally fractionally minutely briefly momentarily modestly",
+    (-1, 0, -1): "barely imperceptibly subtly",
 }
+RIDGE = 0.5
 # In standard deviations of the vocabulary. No word is taken to be far beyond all that were felt.
 MOST_EXTREME = 2.0
 
 
 def meaning_axes() -> Array:
-    """(769, 3): an embedding, with a 1 after it, to standard scores on the three contrasts."""
-    contrasts = np.column_stack(
-        [
-            embed(more.split()).mean(0) - embed(less.split()).mean(0)
-            for more, less in ANCHORS.values()
-        ]
-    )
-    scores = embed(MODIFIERS) @ contrasts
-    return np.vstack([contrasts, -scores.mean(axis=0)]) / scores.std(axis=0)
+    """(769, 3): from an embedding, with a 1 after it, to standard scores on the three axes."""
+    labels = np.array([label for label, words in ANCHORS.items() for _ in words.split()])
+    anchors = embed(" ".join(ANCHORS.values()).split())
+    anchors -= anchors.mean(axis=0)
+    axes = anchors.T @ np.linalg.solve(anchors @ anchors.T + RIDGE * np.eye(len(anchors)), labels)
+    scores = embed(MODIFIERS) @ axes
+    return np.vstack([axes, -scores.mean(axis=0)]) / scores.std(axis=0)
 
 
 def meanings(modifiers: Sequence[str], axes: Array) -> Array:

@@ -1,5 +1,6 @@
 """The trained autoencoder at work, on NumPy alone."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from force_language.language.embeddings import embed
 from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
 from force_language.models.equivariant.network import Latent, Network
-from force_language.models.equivariant.personal import Habits, Push, learn_habits, no_habits
+from force_language.models.equivariant.personal import Habits, learn_habits, no_habits
 from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
 from force_language.trial import Trial
@@ -27,8 +28,9 @@ from force_language.vocabulary import (
 
 SHIPPED = Path(__file__).with_name("default.safetensors")
 ALTERNATIVES = 3
-# A raised cosine is above a tenth of its peak for this share of its length.
-FELT_SHARE = 0.8
+# People let a push die away: halfway through its fall it is down to this share of its peak.
+HALFWAY_DOWN = 0.35
+ROUNDING = np.hanning(round(0.16 * PROFILE_RATE_HZ))
 
 
 class Equivariant:
@@ -37,7 +39,7 @@ class Equivariant:
     ) -> None:
         self._net = Network(np, arrays)
         self._names = (NO_MODIFIER, *modifiers)
-        self._habits = habits or no_habits(self._net)
+        self._habits = habits or no_habits(arrays["between_people"])
         self._words = self._net.words(
             arrays["centres"] + self._habits.shift(arrays["meanings"]), self._habits.unexplained
         )
@@ -49,12 +51,8 @@ class Equivariant:
         own = sorted({trial.phrase.modifier for trial in trials} - {NO_MODIFIER, *MODIFIERS})
         names = (NO_MODIFIER, *MODIFIERS, *own)
         axes, embeddings = meaning_axes(), embed(names)
-        language = {
-            "axes": axes,
-            "meanings": meanings(names, axes),
-            "similarity": embeddings @ embeddings.T,
-        }
-        return cls(language | train(trials, names, language["meanings"]), names[1:])
+        language = {"meanings": meanings(names, axes), "similarity": embeddings @ embeddings.T}
+        return cls(train(trials, names, language) | {"axes": axes}, names[1:])
 
     @classmethod
     def from_weights(cls, weights: Weights) -> "Equivariant":
@@ -67,40 +65,52 @@ class Equivariant:
     def modifiers(self) -> tuple[str, ...]:
         return self._names[1:]
 
-    def for_person(self, pushes: Sequence[Push]) -> "Equivariant":
+    def for_person(self, trials: Sequence[Trial]) -> "Equivariant":
         """This model, adapted to the person who made these pushes."""
-        meaning, manner = zip(*(self._modifier(push.modifier) for push in pushes), strict=True)
-        habits = learn_habits(self._net, pushes, np.array(meaning), np.array(manner))
+        meaning, gaps = [], []
+        for trial in trials:
+            measured = measure(in_steps(trial.force, trial.rate_hz))
+            felt = self._net.encode_force(measured.sizes, measured.impulses)
+            scores, manner = self._modifier(trial.phrase.modifier)
+            told = self._net.encode_phrase(manner, unit_vector(trial.phrase.direction))
+            meaning.append(scores)
+            gaps.append(felt.manner - told.manner)
+        habits = learn_habits(np.array(meaning), np.array(gaps), self._net.w["between_people"])
         return Equivariant(self._net.w, self.modifiers, habits)
 
     def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
-        steps = in_steps(force, rate_hz)
+        net, steps = self._net, in_steps(force, rate_hz)
         measured = measure(steps)
-        latent = self._net.encode_force(measured.sizes, measured.impulses)
-        directions = np.exp(self._net.decode_direction(latent.direction, DIRECTION_VECTORS))
-        modifiers = np.exp(self._net.decode_modifier(latent.manner, self._words))
+        latent = net.encode_force(measured.sizes, measured.impulses)
+        directions = np.exp(net.decode_direction(latent.direction, DIRECTION_VECTORS))
+        modifiers = net.decode_modifier(latent.manner, self._words)
 
         push = chance_of_push(measured)
         if torque is not None:
             push *= chance_of_no_twist(steps, in_steps(torque, rate_hz))
         # What is not a push says nothing about the words.
-        return self._in_words(
+        ignorance = (1 - push) * np.exp(net.w["log_prior"])
+        said = net.choose_modifier(push * np.exp(modifiers) + ignorance)
+        return self._description(
             latent,
-            push * modifiers + (1 - push) * np.exp(self._net.w["log_prior"]),
+            int(said),
+            push * np.exp(net.normalised(net.w["caution"] * modifiers)) + ignorance,
             push * directions + (1 - push) / len(DIRECTIONS),
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:
-        curve: Array = self._net.w["basis"] @ self._net.decode_impulse(self._encode(phrase)).T
+        told = self._net.encode_phrase(self._manner(phrase.modifier), unit_vector(phrase.direction))
+        curve: Array = self._net.w["basis"] @ self._net.decode_impulse(told).T
         return curve
 
     def force_profile(self, phrase: Phrase) -> Array:
         """One smooth swell, exactly along the direction: no lean, and no braking against it."""
-        peak, seconds, skew = np.exp(self._net.decode_outline(self._encode(phrase).manner))
-        count = max(2, round(seconds / FELT_SHARE * PROFILE_RATE_HZ))
-        top = np.clip(round(count * skew / (1 + skew)), 1, count - 1)
-        phase = np.interp(np.arange(count + 1), [0, top, count], [0, np.pi, 2 * np.pi])
-        return np.outer(peak * (1 - np.cos(phase)) / 2, unit_vector(phrase.direction))
+        peak, seconds, skew = np.exp(self._net.decode_outline(self._manner(phrase.modifier)))
+        end = math.ceil(seconds * PROFILE_RATE_HZ) + 1
+        top = end * skew / (1 + skew)
+        corners = np.interp(range(end + 1), [0, top, (top + end) / 2, end], [0, 1, HALFWAY_DOWN, 0])
+        swell = np.convolve(corners, ROUNDING)[1:-1]
+        return np.outer(peak * swell / swell.max(), unit_vector(phrase.direction))
 
     def _modifier(self, word: str) -> tuple[Array, Array]:
         """A word's meaning, and its manner for people at large."""
@@ -111,14 +121,13 @@ class Equivariant:
         (meaning,) = meanings([word], w["axes"])
         return meaning, self._net.encode_modifier(meaning, quirk=0)
 
-    def _encode(self, phrase: Phrase) -> Latent:
-        meaning, manner = self._modifier(phrase.modifier)
-        own = manner + self._habits.shift(meaning)
-        return self._net.encode_phrase(own, unit_vector(phrase.direction))
+    def _manner(self, word: str) -> Array:
+        meaning, manner = self._modifier(word)
+        return manner + self._habits.shift(meaning)
 
-    def _in_words(self, latent: Latent, modifiers: Array, directions: Array) -> Description:
-        # Near-synonyms split their probability, so say the word nearest in meaning to them all.
-        modifier = int(np.argmax(self._net.w["similarity"] @ modifiers))
+    def _description(
+        self, latent: Latent, modifier: int, modifiers: Array, directions: Array
+    ) -> Description:
         direction = int(np.argmax(directions))
         others = np.outer(modifiers, directions)
         others[modifier, direction] = -1

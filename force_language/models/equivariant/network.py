@@ -56,9 +56,9 @@ class Network:
 
     def decode_impulse(self, latent: Latent) -> Tensor:
         """(..., 3, k): the impulse curve on each axis, as weights of the k basis curves."""
-        w, manner = self.w, latent.manner
-        shape = w["mean_curve"] + self.xp.tanh(manner / 3) @ w["manner_to_curve"]
-        curve = self.xp.exp(manner @ w["manner_to_gain"]) * shape
+        # Bounded, so that a new word far from all known ones still gives a human push.
+        manner = self.xp.tanh(latent.manner / 2)
+        curve = self.w["mean_curve"] + manner @ self.w["manner_to_curve"]
         return latent.direction[..., :, None] * curve[..., None, :]
 
     def decode_outline(self, manner: Tensor) -> Tensor:
@@ -69,13 +69,17 @@ class Network:
         """Log probabilities. All six axes are treated alike, and so are all twelve diagonals."""
         w = self.w
         closeness = direction @ units.T + w["diagonal_bias"] * abs(units).sum(-1)
-        return self._normalised(self.xp.exp(w["log_sharpness"]) * closeness)
+        return self.normalised(self.xp.exp(w["log_sharpness"]) * closeness)
 
     def decode_modifier(self, manner: Tensor, words: Words) -> Tensor:
         """Log probabilities, from the manner alone."""
         gap = manner[..., None, :] - words.centre
         distance = self.xp.einsum("...wi,wij,...wj->...w", gap, words.precision, gap)
-        return self._normalised(words.log_weight - self.surprise(distance))
+        return self.normalised(words.log_weight - self.surprise(distance))
+
+    def choose_modifier(self, probabilities: Tensor) -> Tensor:
+        """Near-synonyms split their probability, so take the word nearest in meaning to all."""
+        return (probabilities @ self.w["similarity"]).argmax(-1)
 
     def words(self, centre: Tensor, unexplained: Tensor) -> Words:
         """`unexplained` is the covariance that not knowing the person adds to every word's."""
@@ -88,6 +92,6 @@ class Network:
     def surprise(self, squared_distance: Tensor) -> Tensor:
         return (TAILS + MANNER_SIZE) / 2 * self.xp.log1p(squared_distance / TAILS)
 
-    def _normalised(self, logits: Tensor) -> Tensor:
+    def normalised(self, logits: Tensor) -> Tensor:
         shifted = logits - self.xp.amax(logits, -1)[..., None]
         return shifted - self.xp.log(self.xp.exp(shifted).sum(-1))[..., None]
