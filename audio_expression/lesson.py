@@ -74,14 +74,6 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-def check_open(question_id: str, open_id: str) -> None:
-    if question_id != open_id:
-        raise NonverbalError(
-            f"question {question_id!r:.40} is not the open one: it is already answered, was"
-            " withdrawn, or was never asked"
-        )
-
-
 class Lesson:
     """Every change is given to `keep` before it takes effect; if `keep` raises, nothing changed."""
 
@@ -140,7 +132,11 @@ class Lesson:
     def _open(self, question_id: str) -> Asking:
         if not self.journal.asking:
             raise NonverbalError("the lesson has ended, so no question is open")
-        check_open(question_id, self.journal.asking.id)
+        if question_id != self.journal.asking.id:
+            raise NonverbalError(
+                f"question {question_id!r:.40} is not the open one: it is already answered, was"
+                " withdrawn, or was never asked"
+            )
         return self.journal.asking
 
     def _move_on(self, *answered: Answer) -> None:
@@ -150,7 +146,7 @@ class Lesson:
                 sounds=learner.best(),
                 certainty=learner.certainty(),
                 doubts=learner.doubts(),
-                trusted=not learner.looks_random,
+                trusted=not any("look random" in doubt for doubt in learner.doubts()),
                 scores=learner.scores().tolist(),
             )
             self._commit(answers=answers, asking=None, outcome=outcome)

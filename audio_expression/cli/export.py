@@ -1,0 +1,24 @@
+"""`audio-expression export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nonverbal_common.storage import write_atomically
+
+
+def command(
+    study: Annotated[Path, typer.Argument(help="The folder of a study, which may be running.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The folder for the tables.  [default: STUDY/export]"),
+    ] = None,
+) -> None:
+    """Write a study's logs as tidy CSV tables."""
+    from audio_expression.study.export import export_study
+
+    for name, content in export_study(study).items():
+        path = (output or study / "export") / name
+        write_atomically(path, content)
+        print(path)

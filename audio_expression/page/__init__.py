@@ -1,0 +1,1 @@
+"""The web page. A flow decides what is on the screen; the browser shows it and reports back."""

@@ -1,0 +1,68 @@
+"""The page's routes, over any flow."""
+
+import threading
+from pathlib import Path
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+
+from audio_expression.page.guard import Guard
+from audio_expression.page.screens import Action, Flow, Screen
+from audio_expression.synthesis import render, wav_bytes
+from nonverbal_common.errors import NonverbalError, explain
+
+# A lab's SVG may style itself, but it runs no script and loads nothing.
+PICTURE_POLICY = {
+    "Content-Security-Policy": "default-src data:; style-src 'unsafe-inline'; sandbox"
+}
+
+
+def make_app(flow: Flow, guard: Guard) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.middleware("http")(guard)
+    app.add_exception_handler(NonverbalError, lambda _, error: PlainTextResponse(str(error), 409))
+    turn = threading.Lock()
+
+    @app.get("/api/screen")
+    def screen() -> Screen:
+        with turn:
+            return flow.screen()
+
+    def perform(action: Action) -> Screen:
+        with turn:
+            _check_offered(action, flow.screen())
+            flow.act(action)
+            return flow.screen()
+
+    @app.post("/api/action")
+    async def act(request: Request) -> Screen:
+        try:
+            action = Action.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise NonverbalError(explain(error)) from None
+        return await run_in_threadpool(perform, action)
+
+    @app.get("/api/sound")
+    def sound(key: str) -> Response:
+        if not (clip := screen().clips.get(key)):
+            raise HTTPException(404)
+        return Response(wav_bytes(render(clip.sound, clip.voice)), media_type="audio/wav")
+
+    @app.get("/api/picture")
+    def picture() -> Response:
+        return FileResponse(screen().picture, headers=PICTURE_POLICY)
+
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+def _check_offered(action: Action, screen: Screen) -> None:
+    if action.screen != screen.id:
+        raise NonverbalError("the page had already moved on, so nothing was changed")
+    offered = [button.action for button in screen.buttons]
+    offered += ["stop"] * screen.can_stop + ["play"] * screen.robot_plays
+    if action.name not in offered:
+        raise NonverbalError(f"{action.name!r} is not on offer. There is: {', '.join(offered)}")

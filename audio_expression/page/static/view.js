@@ -1,0 +1,109 @@
+// Draws a screen. Whatever the server sends goes into the page as text, never as markup.
+
+const MAX_REPLY_LENGTH = 2000;
+
+export const byId = (id) => document.getElementById(id);
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const span = (className, ...children) => element("span", { className }, ...children);
+
+function radio(name, value, required, ...face) {
+  const input = element("input", { type: "radio", name, value, required });
+  return element("label", { className: "option" }, input, span("face", ...face));
+}
+
+function group(className, legend, options, ...after) {
+  const list = element("div", { className }, ...options);
+  return element("fieldset", {}, element("legend", {}, ...legend), list, ...after);
+}
+
+function wording({ state, meaning, detail }) {
+  const lines = [span("name", state.replace(/_/g, " ")), " ", span("meaning", meaning)];
+  return span("wording", ...lines, ...(detail ? [" ", span("detail", detail)] : []));
+}
+
+function question({ choices, labels }) {
+  const states = choices.map((choice) => radio("state", choice.state, true, wording(choice)));
+  const none = radio("state", "", true, span("name", labels.none));
+  const ends = { 0: labels.unsure, 10: labels.sure };
+  const ratings = Array.from({ length: 11 }, (_, rating) => {
+    const option = radio("confidence", rating, true, String(rating));
+    if (ends[rating]) option.control.setAttribute("aria-label", `${rating}, ${ends[rating]}`);
+    return option;
+  });
+  const captions = Object.entries(ends).map(([rating, words]) => span("", `${rating} · ${words}`));
+  const key = element("p", { className: "ends" }, ...captions);
+  key.setAttribute("aria-hidden", true);
+  const confidence = group("scale", [labels.confidence], ratings, key);
+  confidence.id = "confidence";
+  return [group("options", [labels.question], [...states, none]), confidence];
+}
+
+function surveyItem({ id, ask, choices, optional }, { labels, items }) {
+  const name = `reply:${id}`;
+  const prompt = optional ? [ask, " ", span("detail", `(${labels.optional})`)] : [ask];
+  if (choices.length) {
+    return group("options", prompt, choices.map((c) => radio(name, c, !optional, c)));
+  }
+  // A form that asks for one thing only is sent with Enter, so it gets a single line.
+  const tag = items.length === 1 && !optional ? "input" : "textarea";
+  const field = element(tag, { name, required: !optional, maxLength: MAX_REPLY_LENGTH });
+  return element("label", { className: "written" }, span("ask", ...prompt), field);
+}
+
+function sample(choice, { labels }, onPlay) {
+  const symbol = byId("play").querySelector(".symbol").cloneNode(true);
+  const made = element("button", { type: "button", className: "sample" }, symbol);
+  made.append(span("unseen", `${labels.play} `), wording(choice));
+  made.addEventListener("click", () => onPlay(choice.state, made));
+  return made;
+}
+
+function button({ action, label, style }) {
+  const type = style === "primary" ? "submit" : "button";
+  return element("button", { type, value: action, className: style }, label);
+}
+
+export function draw(screen, onPlay) {
+  const { labels } = screen;
+  const asks = screen.choices.length > 0;
+  document.documentElement.lang = labels.language;
+  document.title = `${screen.title} · ${labels.heading}`;
+  byId("heading").textContent = labels.heading;
+  byId("stage").textContent = screen.stage;
+  byId("title").textContent = screen.title;
+  Object.assign(byId("stop"), { textContent: labels.stop, hidden: !screen.can_stop });
+  Object.assign(byId("progress"), { value: screen.progress ?? 0, hidden: !asks });
+  byId("progress").setAttribute("aria-label", labels.progress);
+  byId("play").hidden = !asks;
+
+  const picture = `api/picture?version=${screen.picture_version}`;
+  const image = byId("picture");
+  if (image.getAttribute("src") !== picture || !image.naturalWidth) image.src = picture;
+  image.alt = screen.picture_shows;
+
+  const paragraphs = screen.text.split("\n").filter((line) => line.trim());
+  byId("content").replaceChildren(
+    ...paragraphs.map((paragraph) => element("p", {}, paragraph)),
+    ...(asks ? question(screen) : []),
+    ...screen.samples.map((choice) => sample(choice, screen, onPlay)),
+    ...screen.items.map((item) => surveyItem(item, screen)),
+  );
+  byId("buttons").replaceChildren(...screen.buttons.map(button));
+  const kind = asks ? "question" : screen.items.length ? "survey" : "notice";
+  Object.assign(byId("screen"), { className: kind, hidden: false });
+  byId("screen").classList.toggle("samples", screen.samples.length > 0);
+
+  window.scrollTo(0, 0);
+  byId("title").focus({ preventScroll: true });
+}
+
+/** Set a live region's text. The same text again would be read out again. */
+export function announce(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}

@@ -1,0 +1,90 @@
+"""What a study stores: its design once, and a file for each participant."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from audio_expression.learners import Answer
+from audio_expression.lesson import Journal
+from audio_expression.page.screens import Item, Shape
+from audio_expression.vocabulary import Vocabulary
+from nonverbal_common.documents import Document
+
+DESIGN_FILE = "design.json"
+
+Phase = Literal["before", "after"]
+Step = Literal[
+    "opening_survey",
+    "before_notice",
+    "before",
+    "first_run_notice",
+    "first_run",
+    "second_run_notice",
+    "second_run",
+    "after_notice",
+    "after",
+    "closing_survey",
+    "finished",
+    "left",
+    "erased",
+]
+
+
+class Design(Document):
+    """All that must stay the same for participants to be compared. Files stand as digests."""
+
+    FORMAT: ClassVar[str] = "study design"
+
+    learners: tuple[str, str]
+    ucb1_rule: str
+    prior: str
+    vocabulary: Vocabulary
+    robots: tuple[tuple[str, str, str], ...]
+    """Name, voice and picture."""
+    opening_survey: tuple[Item, ...]
+    closing_survey: tuple[Item, ...]
+
+
+class Trial(Shape):
+    """One robot sounds one state, to see whether it is recognised."""
+
+    phase: Phase
+    robot: str
+    state: str
+
+
+class Participant(Document):
+    FORMAT: ClassVar[str] = "study participant"
+
+    number: int
+    learners: tuple[str, str]
+    """In the order that this person meets them."""
+    step: Step
+    screen: str
+    """The id of the screen that they are on, outside the learning runs."""
+    started: datetime
+    updated: datetime
+    dismissed: bool = False
+    """The page has moved on to the next participant."""
+    consent: str = ""
+    """The text that they agreed to."""
+    seed: int = 0
+    surveys: dict[str, dict[str, str]] = {}  # noqa: RUF012
+    trials: tuple[Trial, ...] = ()
+    """All of them, drawn at the start."""
+    recognition: tuple[Answer, ...] = ()
+    """The answers to the trials so far."""
+    runs: tuple[Journal, ...] = ()
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / DESIGN_FILE).is_file()
+
+
+def participant_file(folder: Path, number: int) -> Path:
+    return folder / "participants" / f"{number:03}.json"
+
+
+def load_participants(folder: Path) -> list[Participant]:
+    people = map(Participant.load, folder.glob("participants/[0-9]*.json"))
+    return sorted(people, key=lambda person: person.number)

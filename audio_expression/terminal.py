@@ -1,0 +1,93 @@
+"""A lesson in a terminal. It reads whole lines, so it works over ssh and with a screen reader."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from audio_expression.lesson import Lesson, Outcome, Question
+from audio_expression.playback.player import Player, Playing
+from nonverbal_common.errors import NonverbalError
+
+BAR_WIDTH = 20
+
+
+def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
+    _say(f"Teaching the profile {name}. Say what each sound means to you; no answer is wrong.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while question := lesson.question:
+            _ask(lesson, question, player)
+    if not (outcome := lesson.outcome):
+        saved = len(lesson.journal.answers)
+        _say(f"\nStopped with {saved} answer{'s' * (saved != 1)} saved. Run this again to go on.")
+    elif outcome.trusted:
+        _present(outcome, player, name)
+    else:
+        raise NonverbalError(f"{outcome.message} The profile is unchanged")
+
+
+def _ask(lesson: Lesson, question: Question, player: Player) -> None:
+    """One question, until it is answered, undone, or found to have been inaudible."""
+    states = lesson.journal.vocabulary.states
+    filled = round(lesson.progress * BAR_WIDTH)
+    _say(f"\nSound {question.number}  [{'#' * filled:-<{BAR_WIDTH}}] {lesson.progress:.0%}")
+    for number, (state, entry) in enumerate(states.items(), 1):
+        _say(f"  {number}  {state}: {entry.meaning}")
+    _say("  n  none of these      r  replay      u  undo      q  stop for now")
+    keys = (
+        {"n": None} | {name.lower(): name for name in states if name[1:]} | _numbered(list(states))
+    )
+
+    playing = player.play(question.sound)
+    while (key := _read("What is the robot telling you? ")) not in keys:
+        if key == "q":
+            raise EOFError
+        if key == "u" and question.number > 1:
+            return lesson.undo(question.id)
+        if key in ("r", ""):
+            playing = player.play(question.sound)
+        else:
+            _say("Nothing to undo." if key == "u" else f"Type 1 to {len(states)}, n, r, u or q.")
+    confidence = _read_confidence() if keys[key] else None
+    if _was_heard(playing, player):
+        lesson.answer(question.id, keys[key], confidence)
+    else:
+        lesson.void()
+    return None
+
+
+def _was_heard(playing: Playing, player: Player) -> bool:
+    if problem := playing.failure or player.problem:
+        _say(f"That answer does not count, as the sound was not played: {problem}")
+    return not problem
+
+
+def _read_confidence() -> float:
+    ratings = [str(rating) for rating in range(11)]
+    while (typed := _read("How sure are you, from 0 to 10? ")) not in ratings:
+        _say("Type a whole number from 0 to 10.")
+    return float(typed)
+
+
+def _present(outcome: Outcome, player: Player, name: str) -> None:
+    _say("")
+    print(outcome.message)
+    for number, (state, sound) in enumerate(outcome.sounds.items(), 1):
+        print(f"  {number}  {state}: {sound}")
+    print(f"Stored as {name}, which the next start uses.", flush=True)
+    keys = _numbered(list(outcome.sounds))
+    with suppress(EOFError, KeyboardInterrupt):
+        while (key := _read("A number plays its sound, and Enter ends: ")) in keys:
+            player.play(outcome.sounds[keys[key]])
+
+
+def _numbered(states: Sequence[str]) -> dict[str, str]:
+    return {str(number): state for number, state in enumerate(states, 1)}
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _read(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return input().strip().lower()
