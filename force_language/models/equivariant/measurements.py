@@ -24,12 +24,13 @@ class Measurements:
     impulse, and the seconds spent above a fifth and above half of the peak."""
     impulses: Array
     """(2, 3) vectors that turn with the push: its impulse, and that of its strongest moments."""
+    typical_force: float
     straightness: float
     """Net over gross impulse: 1 for a push that never wavers, near 0 for a shake."""
     recoil: float
     """The peak against the net impulse over the peak along it."""
     seconds: float
-    """How long the force lasts, gaps left out: three knocks in a second are still brief."""
+    """The longest that the force lasts unbroken: a volley of knocks is as brief as one."""
 
 
 def in_steps(samples: Array, rate_hz: float) -> Array:
@@ -68,12 +69,14 @@ def measure(steps: Array) -> Measurements:
     widths = _above(along, WIDTH_LEVELS).sum(axis=1) * STEP + STEP
     # Smoothing would spread a knock and cancel a fast shake.
     sharp = (lengths(steps) + TINY) * felt[SMOOTHING_STEPS // 2 :][: len(steps)] + TINY**2
+    breaks = np.flatnonzero(np.concatenate([[True], sharp < 0.2 * strength.max(), [True]]))
     return Measurements(
         sizes=np.log([typical, net, gross, *widths]),
         impulses=np.array([impulse, strength @ force * (STEP / typical)]),
+        typical_force=typical,
         straightness=net / (sharp.sum() * STEP),
         recoil=min(1, -along.min() / max(along.max(), TINY)),
-        seconds=sharp.sum() ** 2 / (sharp @ sharp) * STEP,
+        seconds=(np.diff(breaks).max() - 1) * STEP,
     )
 
 

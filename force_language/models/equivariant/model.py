@@ -11,7 +11,7 @@ from force_language.description import Alternative, Description
 from force_language.language.embeddings import embed
 from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
-from force_language.models.equivariant.network import Latent, Network
+from force_language.models.equivariant.network import Latent, Network, blurred
 from force_language.models.equivariant.personal import Habits, learn_habits, no_habits
 from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
@@ -83,19 +83,18 @@ class Equivariant:
         measured = measure(steps)
         latent = net.encode_force(measured.sizes, measured.impulses)
         directions = np.exp(net.decode_direction(latent.direction, DIRECTION_VECTORS))
-        modifiers = net.decode_modifier(latent.manner, self._words)
+        modifiers = np.exp(net.decode_modifier(latent.manner, self._words))
 
         push = chance_of_push(measured)
         if torque is not None:
             push *= chance_of_no_twist(steps, in_steps(torque, rate_hz))
         # What is not a push says nothing about the words.
-        ignorance = (1 - push) * np.exp(net.w["log_prior"])
-        said = net.choose_modifier(push * np.exp(modifiers) + ignorance)
+        modifier = net.choose_modifier(push * modifiers + (1 - push) * np.exp(net.w["log_prior"]))
         return self._description(
             latent,
-            int(said),
-            push * np.exp(net.normalised(net.w["caution"] * modifiers)) + ignorance,
-            push * directions + (1 - push) / len(DIRECTIONS),
+            int(modifier),
+            blurred(modifiers, 1 - push * (1 - net.w["lapse"])),
+            blurred(directions, 1 - push),
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:

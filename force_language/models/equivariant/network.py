@@ -69,13 +69,13 @@ class Network:
         """Log probabilities. All six axes are treated alike, and so are all twelve diagonals."""
         w = self.w
         closeness = direction @ units.T + w["diagonal_bias"] * abs(units).sum(-1)
-        return self.normalised(self.xp.exp(w["log_sharpness"]) * closeness)
+        return self._normalised(self.xp.exp(w["log_sharpness"]) * closeness)
 
     def decode_modifier(self, manner: Tensor, words: Words) -> Tensor:
         """Log probabilities, from the manner alone."""
         gap = manner[..., None, :] - words.centre
         distance = self.xp.einsum("...wi,wij,...wj->...w", gap, words.precision, gap)
-        return self.normalised(words.log_weight - self.surprise(distance))
+        return self._normalised(words.log_weight - self.surprise(distance))
 
     def choose_modifier(self, probabilities: Tensor) -> Tensor:
         """Near-synonyms split their probability, so take the word nearest in meaning to all."""
@@ -92,6 +92,11 @@ class Network:
     def surprise(self, squared_distance: Tensor) -> Tensor:
         return (TAILS + MANNER_SIZE) / 2 * self.xp.log1p(squared_distance / TAILS)
 
-    def normalised(self, logits: Tensor) -> Tensor:
+    def _normalised(self, logits: Tensor) -> Tensor:
         shifted = logits - self.xp.amax(logits, -1)[..., None]
         return shifted - self.xp.log(self.xp.exp(shifted).sum(-1))[..., None]
+
+
+def blurred(probabilities: Tensor, share: Tensor) -> Tensor:
+    """With that share spread evenly over all choices."""
+    return (1 - share) * probabilities + share / probabilities.shape[-1]

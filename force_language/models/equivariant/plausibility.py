@@ -12,13 +12,14 @@ from force_language.models.equivariant.measurements import TINY, Measurements, l
 from force_language.vocabulary import Array
 
 LEAST_IMPULSE = 0.4  # N s
-LEAST_SECONDS = 0.17
+LEAST_FORCE = 0.6  # N
+LEAST_SECONDS = 0.2
 # A hard push that brakes has little net impulse too, but unlike a shake it recoils only in part.
 LEAST_STRAIGHTNESS, LEAST_STRAIGHTNESS_AT_FULL_RECOIL = 0.2, 0.45
 # Torque over force, in metres. A lever explains torque across the force, but none about it. A
 # faint force on a very long lever is more likely what leaks from a twist.
 LONGEST_SCREW = 0.25
-LONGEST_LEVER, LEVER_PER_NEWTON = 0.5, 0.15
+LONGEST_LEVER, LEVER_PER_NEWTON = 0.7, 0.15
 
 
 def chance_of_push(measured: Measurements) -> float:
@@ -26,6 +27,7 @@ def chance_of_push(measured: Measurements) -> float:
     extra = (LEAST_STRAIGHTNESS_AT_FULL_RECOIL - LEAST_STRAIGHTNESS) * max(measured.recoil, 0) ** 3
     return (
         _exceeds(math.hypot(*measured.impulses[0]), LEAST_IMPULSE)
+        * _exceeds(measured.typical_force, LEAST_FORCE)
         * _exceeds(measured.seconds, LEAST_SECONDS)
         * _exceeds(measured.straightness, LEAST_STRAIGHTNESS + extra)
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import torch
 
 from force_language.models.equivariant.batch import CURVE_BASIS, Batch
-from force_language.models.equivariant.network import Network, Tensor
+from force_language.models.equivariant.network import Network, Tensor, blurred
 from force_language.models.equivariant.objective import constants, loss, network_of, priors
 from force_language.trial import Trial
 from force_language.vocabulary import Array
@@ -24,7 +24,7 @@ def train(
     """
     batch = Batch.of(trials, modifiers)
     given = {name: torch.tensor(array) for name, array in language.items()}
-    weights = {**_optimised(batch, given, ITERATIONS).w, "caution": _caution(batch, given)}
+    weights = {**_optimised(batch, given, ITERATIONS).w, "lapse": _lapse(batch, given)}
     kept = {name: w.numpy() for name, w in weights.items() if name not in ONLY_FOR_TRAINING}
     return kept | {"basis": CURVE_BASIS}
 
@@ -54,21 +54,23 @@ def _optimised(batch: Batch, given: dict[str, Tensor], iterations: int) -> Netwo
         return network()
 
 
-def _caution(batch: Batch, given: dict[str, Tensor]) -> Tensor:
-    """The power on the modifiers' probabilities that best tells when the chosen word is right,
-    for people left out of training. A data set of too few people leaves out pushes instead.
+def _lapse(batch: Batch, given: dict[str, Tensor]) -> Tensor:
+    """The share of pushes that might as well be for any modifier, for people left out of training.
+
+    It is the share that best tells when the chosen word is right. A data set of too few people
+    leaves out pushes instead.
     """
-    powers = torch.linspace(0.2, 1, 81, dtype=torch.float64)
-    # A weak pull to the middle decides where there is next to nothing to go on.
-    fit = -(powers - 0.7).square()
+    lapses = torch.linspace(0.01, 0.99, 99, dtype=torch.float64)
+    # One right and one wrong guess, which decide only where there is next to nothing to go on.
+    fit = (lapses * (1 - lapses)).log()
     by_person = batch.person.max() + 1 >= LEAST_PEOPLE
     fold = (batch.person if by_person else torch.arange(len(batch.person))) % INNER_FOLDS
     for left_out in fold.unique() if len(fold) > 1 else ():
         net = _optimised(batch.where(fold != left_out), given, INNER_ITERATIONS)
         test = batch.where(fold == left_out)
         words = net.words(net.w["centres"], net.w["between_people"])
-        raw = net.decode_modifier(net.encode_force(test.sizes, test.impulses).manner, words)
-        said = net.choose_modifier(raw.exp())
-        stated = net.normalised(powers[:, None, None] * raw).exp()[:, torch.arange(len(said)), said]
-        fit += torch.where(said == test.modifier, stated, 1 - stated).clamp(1e-9).log().sum(1)
-    return powers[fit.argmax()]
+        raw = net.decode_modifier(net.encode_force(test.sizes, test.impulses).manner, words).exp()
+        said = net.choose_modifier(raw)
+        stated = blurred(raw, lapses[:, None, None])[:, torch.arange(len(said)), said]
+        fit += torch.where(said == test.modifier, stated, 1 - stated).log().sum(1)
+    return lapses[fit.argmax()]
