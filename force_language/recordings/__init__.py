@@ -1,0 +1,41 @@
+"""Recorded forces, from any bag or table, as a stream of `Samples`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from force_language.frames import Transforms
+from force_language.recordings.settings import RecordingSettings
+from force_language.samples import Samples
+from nonverbal_common.errors import NonverbalError
+
+__all__ = ["RecordingSettings", "open_recording"]
+
+
+def open_recording(
+    path: Path, settings: RecordingSettings | None = None, transforms: Transforms | None = None
+) -> Iterator[Samples]:
+    """Stretches of the recording, none empty. A bag's tf goes into `transforms` ahead of each."""
+    from force_language.recordings.bag import bag_samples
+    from force_language.recordings.table import table_samples
+    from nonverbal_common.bags import Bag, is_bag
+
+    settings = settings or RecordingSettings()
+    if bag := is_bag(path):
+        stretches = bag_samples(Bag(path), settings, transforms)
+    else:
+        stretches = table_samples(path, settings)
+    count = 0
+    for samples in filter(len, stretches):
+        if settings.rate:
+            times = np.arange(count, count + len(samples)) / settings.rate
+            samples = replace(samples, stamp=times, received=samples.received if bag else times)
+        if settings.scale not in (0, 1):
+            # A sensor's counts of torque have a scale of their own, which is not known.
+            samples = replace(samples, force=samples.force * settings.scale, torque=None)
+        count += len(samples)
+        yield samples
+    if not count:
+        raise NonverbalError(f"{path} holds no force samples")

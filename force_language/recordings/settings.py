@@ -1,0 +1,45 @@
+"""What a recording may not say about itself."""
+
+from typing import Literal
+
+from pydantic import field_validator
+
+from nonverbal_common.settings import Settings, setting
+
+
+class RecordingSettings(Settings):
+    topic: str = setting("", "The force topic, where a recording has several")
+    columns: tuple[str, ...] = setting(
+        (),
+        "A table's force columns, and after them any torque columns: headers as written, or"
+        " numbers counted from 1",
+    )
+    rate: float = setting(
+        0.0,
+        "Samples per second, in place of the recording's own times; 0 to use those",
+        unit="Hz",
+        within=(0, 100_000),
+    )
+    time_column: str = setting("", "A table's time column: its header, or its number")
+    time_unit: Literal["auto", "s", "ms", "us", "ns"] = setting(
+        "auto", "The unit of a table's time column"
+    )
+    scale: float = setting(
+        0.0,
+        "Newtons per recorded unit, for a sensor's raw counts; 0 to go by the recording",
+        within=(0, 1e6),
+    )
+
+    @field_validator("columns")
+    @classmethod
+    def _three_or_six(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
+        if len(columns) not in (0, 3, 6) or len(set(columns)) < len(columns):
+            raise ValueError("give three different columns, as FX,FY,FZ, or six with the torques")
+        return columns
+
+    @field_validator("rate")
+    @classmethod
+    def _a_sensors_rate(cls, rate: float) -> float:
+        if 0 < rate < 1:
+            raise ValueError("give samples per second, at least 1")
+        return rate

@@ -1,0 +1,124 @@
+"""The forces in a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from force_language.recordings.columns import ForceColumns, choose_columns, is_expected
+from force_language.recordings.settings import RecordingSettings
+from force_language.recordings.times import SECONDS, TIME_OF_DAY, seconds_of_day, seconds_per_unit
+from force_language.samples import Samples
+from force_language.vocabulary import Array
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.tables import Column
+from nonverbal_common.tables.layout import Layout, find_layout
+from nonverbal_common.tables.units import factor, known_units
+
+MAX_PLAUSIBLE_REST = 250.0
+"""Newtons along one axis. A table that names no unit and rests above this holds raw counts."""
+
+
+def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
+    """With `settings.rate` the times are zero, for the caller to fill in."""
+    layout = find_layout(path, lambda heading: is_expected(heading, settings))
+    columns = choose_columns(layout, settings)
+    if settings.rate:
+        columns = replace(columns, time=None, stamp=[])
+    elif columns.time is None and not columns.stamp:
+        raise NonverbalError(
+            f"{path} has no time column: give its samples per second with --rate, or name the"
+            " column with --time-column"
+        )
+    torque_units = [layout.headings[at].unit for at in columns.torque]
+    if any(unit and factor(unit, "Nm") is None for unit in torque_units):
+        columns = replace(columns, torque=[])
+    wanted = _wanted(layout, columns, settings)
+    first = dict(enumerate(layout.first_rows[0])) if layout.first_rows else {}
+    frame = "" if columns.frame is None else first.get(columns.frame, "")
+
+    from nonverbal_common.tables.rows import read_chunks
+
+    times, checked = _Times(layout, columns, settings), False
+    for chunk in read_chunks(layout, wanted):
+        values = {at: chunk[column.name].to_numpy() for at, column in wanted.items()}
+        if columns.topic:  # the rows of other topics
+            own = ~np.isnan([values[at] for at in columns.force]).all(axis=0)
+            values = {at: column[own] for at, column in values.items()}
+        force = np.column_stack([values[at] for at in columns.force])
+        if not len(force):
+            continue
+        if not checked and not settings.scale and not layout.headings[columns.force[0]].unit:
+            checked = _check_newtons(path, force)
+        torque = np.column_stack([values[at] for at in columns.torque]) if columns.torque else None
+        yield Samples(*times.of(values, len(force)), force, torque, frame)
+
+
+def _wanted(
+    layout: Layout, columns: ForceColumns, settings: RecordingSettings
+) -> dict[int, Column]:
+    wanted = {at: Column(str(at), float, "Nm", blank=True) for at in columns.torque}
+    for at in columns.force:
+        heading = layout.headings[at]
+        if heading.unit and not settings.scale and factor(heading.unit, "N") is None:
+            raise NonverbalError(
+                f"{layout.path}: column {heading.text!r:.60} is in {heading.unit!r:.30}, which is"
+                f" not one of {known_units('N')}. Give the newtons per unit with --scale"
+            )
+        wanted[at] = Column(str(at), float, "" if settings.scale else "N", blank=True)
+    for at in columns.stamp + ([] if columns.time is None else [columns.time]):
+        clock = any(TIME_OF_DAY.search(row[at]) for row in layout.first_rows if at < len(row))
+        wanted[at] = Column(str(at), str if clock else float, blank=True)
+    return wanted
+
+
+def _check_newtons(path: Path, force: Array) -> bool:
+    """Whether there was anything to check."""
+    finite = force[np.isfinite(force).all(axis=1)]
+    if len(finite) and (rest := np.abs(np.median(finite, axis=0)).max()) > MAX_PLAUSIBLE_REST:
+        raise NonverbalError(
+            f"{path} rests at {rest:.0f}, so it seems to hold a sensor's raw counts, not newtons."
+            " Give the newtons per count with --scale, or --scale 1 if they are newtons"
+        )
+    return bool(len(finite))
+
+
+class _Times:
+    """Each time column's unit is settled by its first stretch."""
+
+    def __init__(self, layout: Layout, columns: ForceColumns, settings: RecordingSettings) -> None:
+        self._layout, self._columns = layout, columns
+        self._seconds: dict[int, float] = {}
+        self._moved = bool(settings.rate)
+        if len(columns.stamp) == 2:
+            self._seconds.update(zip(columns.stamp, (1.0, 1e-9), strict=True))
+        if settings.time_unit != "auto":
+            for at in columns.stamp[:1] if columns.time is None else [columns.time]:
+                self._seconds.setdefault(at, SECONDS[settings.time_unit])
+
+    def of(self, values: dict[int, Any], count: int) -> tuple[Array, Array]:
+        """The stamps and the receive times; either stands in for the other."""
+        time, parts = self._columns.time, self._columns.stamp
+        stamp = sum((self._in_seconds(at, values[at]) for at in parts), np.zeros(count))
+        received = stamp if time is None else self._in_seconds(time, values[time])
+        if not self._moved and count > 50 and not np.nan_to_num(np.diff([stamp, received])).any():
+            raise NonverbalError(
+                f"{self._layout.path}: its times never change. Give the samples per second with"
+                " --rate"
+            )
+        self._moved = True
+        return stamp if parts else received, received
+
+    def _in_seconds(self, at: int, column: Any) -> Array:
+        if column.dtype.kind != "f":
+            return seconds_of_day(column)
+        if at not in self._seconds:
+            heading = self._layout.headings[at]
+            try:
+                self._seconds[at] = seconds_per_unit(heading, column)
+            except NonverbalError as error:
+                name = f"{heading.text!r:.60}" if heading.text else at + 1
+                raise NonverbalError(f"{self._layout.path}: time column {name} {error}") from None
+        return column * self._seconds[at]

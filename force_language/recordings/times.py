@@ -1,0 +1,67 @@
+"""A table's times, in seconds."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from force_language.vocabulary import Array
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.tables.columns import Heading
+from nonverbal_common.tables.units import factor
+
+SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+# `rostopic echo -p` and PlotJuggler name no unit, but always use the same.
+UNITS_BY_TOOL = {"%time": "ns", "field.header.stamp": "ns", "__time": "s"}
+SENSOR_RATES_HZ = (4.5, 8500.0)
+UNIX_TIMES = (1e9, 4e9)
+TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
+
+
+def seconds_per_unit(heading: Heading, times: Array) -> float:
+    """By the heading, or else by the one unit that makes these a date or a force sensor's rate."""
+    unit = heading.unit or UNITS_BY_TOOL.get(heading.text, heading.text)
+    if (named := factor(unit, "s")) is not None:
+        return named
+    if heading.unit:
+        raise NonverbalError(f"is in {heading.unit!r:.30}: give --time-unit, or --rate")
+    times = times[np.isfinite(times) & (times != 0)]
+    if len(times) < 3:
+        return 1.0  # too short to hold a contact in any unit
+    step = _usual_step(times)
+    rated = [
+        u for u, s in SECONDS.items() if 1 / SENSOR_RATES_HZ[1] < step * s < 1 / SENSOR_RATES_HZ[0]
+    ]
+    dated = [
+        u
+        for u, s in SECONDS.items()
+        if UNIX_TIMES[0] < np.median(times) * s < UNIX_TIMES[1] and 0 < step * s < 2
+    ]
+    counts_rows = times[0] == 1 and (np.diff(times) == 1).all()
+    units = dated or ([] if counts_rows else rated)
+    if len(units) != 1:
+        raise NonverbalError(
+            f"goes up by {step:.3g} a row, which does not settle its unit: give --time-unit"
+            f" ({', '.join(SECONDS)}), or --rate"
+        )
+    return SECONDS[units[0]]
+
+
+def seconds_of_day(texts: Iterable[str]) -> Array:
+    """Dates are ignored, so the order of their parts does not matter. No time is NaN."""
+    matches = map(TIME_OF_DAY.search, texts)
+    return np.array(
+        [
+            3600 * int(m[1] or 0) + 60 * int(m[2]) + float(m[3].replace(",", ".")) if m else np.nan
+            for m in matches
+        ]
+    )
+
+
+def _usual_step(times: Array) -> float:
+    """The mean, since times may come in bursts or repeat; but without the gaps."""
+    steps = np.diff(np.maximum.accumulate(times))
+    rises = np.sort(steps[steps > 0])
+    if not len(rises):
+        return 0.0
+    return float(rises[: len(rises) - len(rises) // 100].mean() * len(rises) / len(steps))

@@ -1,0 +1,120 @@
+"""A bag's topics and messages, across all its files."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nonverbal_common.bags.splits import find_splits, opened
+from nonverbal_common.bags.storage import Channel, Row, unpack
+from nonverbal_common.errors import NonverbalError
+
+BATCH_ROWS = 16_384
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+MAX_MESSAGE_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Message:
+    topic: str
+    type: str
+    time: float
+    """Seconds by the recorder's clock."""
+    data: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Consecutive messages of one topic, undecoded."""
+
+    times: NDArray[np.float64]
+    data: list[bytes]
+
+
+class Bag:
+    """Of a damaged file, what can be read is given first, and then an error that names it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._splits: dict[Path, dict[int, Channel]] = {}
+        damage = None
+        for split in find_splits(path):
+            self._splits[split] = {}
+            try:
+                with opened(split) as storage:
+                    self._splits[split].update(storage.channels())
+            except NonverbalError as error:
+                damage = damage or error  # reading meets it again, in its turn
+        self.channels = {c.topic: c for found in self._splits.values() for c in found.values()}
+        self.topics = {topic: channel.type for topic, channel in self.channels.items()}
+        if damage and not self.topics:
+            raise damage
+
+    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+        """In time order."""
+        for channels, rows in self._rows(topics):
+            for time, number, data in rows:
+                yield Message(channels[number].topic, channels[number].type, time / 1e9, data)
+
+    def batches(self, topics: Collection[str]) -> Iterator[dict[str, Batch]]:
+        """The same messages, a stretch of time at once, by topic."""
+        for channels, rows in self._rows(topics):
+            stretch = {}
+            for topic in topics:
+                numbers = {number for number, channel in channels.items() if channel.topic == topic}
+                own = (
+                    rows if len(numbers) == len(channels) else [r for r in rows if r[1] in numbers]
+                )
+                times = np.array([row[0] for row in own], dtype=float) / 1e9
+                stretch[topic] = Batch(times, [row[2] for row in own])
+            yield stretch
+
+    def decode(self, message: Message) -> Any:
+        """An object with the message's fields."""
+        ros1 = self.channels[message.topic].encoding == "ros1"
+        return self._convert(message, "deserialize_ros1" if ros1 else "deserialize_cdr")
+
+    def cdr(self, message: Message) -> bytes:
+        """The message as ROS 2 sends it."""
+        ros1 = self.channels[message.topic].encoding == "ros1"
+        return bytes(self._convert(message, "ros1_to_cdr")) if ros1 else message.data
+
+    def _convert(self, message: Message, conversion: str) -> Any:
+        try:
+            types = _types(self.channels[message.topic], ros2=conversion.endswith("cdr"))
+            return getattr(types, conversion)(message.data, message.type)
+        except Exception as error:  # rosbags generates its decoders, and they raise anything
+            raise NonverbalError(
+                f"{self.path}: cannot decode a {message.type} on {message.topic}: {error!r:.200}"
+            ) from None
+
+    def _rows(self, topics: Collection[str]) -> Iterator[tuple[dict[int, Channel], list[Row]]]:
+        for split, found in self._splits.items():
+            channels = {number: c for number, c in found.items() if c.topic in topics}
+            cdr = all(channel.encoding == "cdr" for channel in channels.values())
+            with opened(split) as storage:
+                for rows in storage.rows(channels):
+                    if rows and cdr and rows[0][2].startswith(ZSTD_MAGIC):
+                        rows = [
+                            (t, n, unpack(data, b"zstd", MAX_MESSAGE_BYTES)) for t, n, data in rows
+                        ]
+                    for start in range(0, len(rows), BATCH_ROWS):
+                        yield channels, rows[start : start + BATCH_ROWS]
+
+
+@lru_cache(maxsize=256)
+def _types(channel: Channel, ros2: bool) -> Any:
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+    if not channel.definition:
+        return get_typestore(Stores.LATEST)
+    types = get_typestore(Stores.EMPTY)
+    defined = get_types_from_msg(channel.definition, channel.type)
+    if ros2 and (header := defined.get("std_msgs/msg/Header")):
+        defined["std_msgs/msg/Header"] = header[0], [f for f in header[1] if f[0] != "seq"]
+    types.register(defined)
+    return types
