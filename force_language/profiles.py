@@ -11,7 +11,7 @@ from nonverbal_common.errors import NonverbalError
 from nonverbal_common.settings import Settings, setting
 
 MIN_RATE_HZ, MAX_RATE_HZ = 10, 10_000
-# Keeps rounding, ours or that of a table with six decimals, from carrying a force over a limit.
+# Keeps rounding from carrying a force over a limit.
 HEADROOM = 0.999
 
 
@@ -48,6 +48,12 @@ class ForceProfile:
     def peak(self) -> float:
         return float(np.linalg.norm(self.force, axis=1).max())
 
+    @property
+    def summary(self) -> str:
+        text = f"{self.phrase}: {self.peak:.1f} N for {self.duration:.2f} s"
+        limits = " and the ".join(f"{name} limit" for name in self.limits_reached)
+        return f"{text}, held back by the {limits}" if limits else text
+
     def at(self, seconds: ArrayLike) -> Array:
         """The force at one time, or a row for each of several. After the end it is zero."""
         times = np.asarray(seconds, float)
@@ -75,6 +81,6 @@ def limited_profile(
     slower = max(1, excess["rate"] / weaker)
     exact = ForceProfile(np.arange(len(force)) * slower / wanted_hz, force / weaker)
     t = np.arange(math.ceil(exact.duration * rate_hz - 1e-9) + 1) / rate_hz
-    sampled = exact.at(t) + 0.0  # no negative zeros
+    sampled = exact.at(t)
     sampled[-1] = 0
     return ForceProfile(t, sampled, phrase, tuple(name for name in excess if excess[name] > 1))

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from force_language.profiles import Limits
@@ -18,7 +19,7 @@ def command(
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the force: a .png, .svg or .pdf")] = None,
     rate: Annotated[float, typer.Option(help="Samples a second")] = 100,
-    model: Annotated[Path | None, typer.Option(help="A model file, for the shipped one")] = None,
+    model: Annotated[Path | None, typer.Option(help="A model file; unset, the shipped one")] = None,
     person: Annotated[str, typer.Option(help="Push as this calibrated person would")] = "",
 ) -> None:
     """Turn a phrase into a force, as CSV with the columns t, fx, fy and fz."""
@@ -26,12 +27,14 @@ def command(
     from nonverbal_common.tables import csv_bytes
 
     profile = load_model(model, person).generate(" ".join(text), limits, rate)
-    rows = (
-        [t, *force] for t, force in zip(profile.t.tolist(), profile.force.tolist(), strict=True)
-    )
-    table = csv_bytes(["t", "fx", "fy", "fz"], rows)
+    rows = np.column_stack([profile.t, profile.force + 0.0])  # no negative zeros
+    table = csv_bytes(["t", "fx", "fy", "fz"], rows.tolist())
+    if plot:
+        from force_language.figures import profile_figure, save_figure
+
+        save_figure(profile_figure(profile), plot)
     if output:
         write_atomically(output, table)
     else:
         sys.stdout.buffer.write(table)
-    print(f"{profile.phrase}: {profile.peak:.1f} N for {profile.duration:.2f} s", file=sys.stderr)
+    print(profile.summary, file=sys.stderr)

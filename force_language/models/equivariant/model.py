@@ -30,6 +30,8 @@ SHIPPED = Path(__file__).with_name("default.safetensors")
 ALTERNATIVES = 3
 # People let a push die away: halfway through its fall it is down to this share of its peak.
 HALFWAY_DOWN = 0.35
+# Whatever a calibration or a data set holds, one phrase never keeps a robot pushing for longer.
+LONGEST_SECONDS = 10
 ROUNDING = np.hanning(round(0.16 * PROFILE_RATE_HZ))
 
 
@@ -105,7 +107,7 @@ class Equivariant:
     def force_profile(self, phrase: Phrase) -> Array:
         """One smooth swell, exactly along the direction: no lean, and no braking against it."""
         peak, seconds, skew = np.exp(self._net.decode_outline(self._manner(phrase.modifier)))
-        end = math.ceil(seconds * PROFILE_RATE_HZ) + 1
+        end = math.ceil(min(seconds, LONGEST_SECONDS) * PROFILE_RATE_HZ) + 1
         top = end * skew / (1 + skew)
         corners = np.interp(range(end + 1), [0, top, (top + end) / 2, end], [0, 1, HALFWAY_DOWN, 0])
         swell = np.convolve(corners, ROUNDING)[1:-1]

@@ -1,0 +1,107 @@
+"""Training the default model, on simulated pushes and on the real ones."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from force_language import load_model
+from force_language.dataset import load_dataset
+from force_language.evaluation.metrics import score
+from force_language.evaluation.protocols import folds
+from force_language.language.embeddings import TABLE
+from force_language.models import read_model, write_model
+from force_language.models.equivariant.meaning import ANCHORS
+from force_language.models.equivariant.model import SHIPPED, Equivariant
+from force_language.simulation import simulate_push
+from force_language.translator import Translator
+from force_language.trial import Trial
+from force_language.vocabulary import MODIFIERS, Phrase
+from support.data import real_data
+
+
+def trials_of(phrases, seed=0):
+    rng = np.random.default_rng(seed)
+    return [Trial("", "ada", str(p), p, simulate_push(p, rng), 100) for p in phrases]
+
+
+@pytest.fixture(scope="module")
+def forward_only():
+    """Trained on one direction and a few words, one of them the lab's own: a long, hard shove."""
+    words = ("", "softly", "slowly", "slightly", "quickly", "harshly")
+    trials = trials_of([Phrase(word, "forward") for word in words] * 6)
+    own = [
+        replace(trial, phrase=Phrase("cheerfully", "forward"), force=4 * trial.force)
+        for trial in trials_of([Phrase("slowly", "forward")] * 6, seed=1)
+    ]
+    return Equivariant.fit(trials + own)
+
+
+def test_what_was_learned_forward_holds_in_every_direction(forward_only):
+    phrases = [Phrase(word, way) for word in ("", "slowly") for way in ("up", "down left")]
+    scores = score(forward_only, trials_of(phrases * 3, seed=2))
+    assert scores["PhraseExact"] > 0.9
+    assert scores["FDAcc"] > 0.98
+
+
+def test_an_adverb_with_no_pushes_gets_its_manner_from_its_embedding(forward_only):
+    model = Translator(forward_only)
+    assert 2 * model.generate("lightly up").peak < model.generate("sharply up").peak
+
+
+def test_a_labs_own_adverb_is_learned_from_its_pushes(forward_only):
+    (slow,) = trials_of([Phrase("slowly", "left")], seed=3)
+    assert forward_only.describe(4 * slow.force, 100).phrase == "cheerfully left"
+    assert Translator(forward_only).generate("cheerfully left").duration > 2
+
+
+def test_a_saved_model_says_the_same(forward_only, tmp_path):
+    write_model(forward_only, tmp_path / "lab.safetensors")
+    trials = trials_of([Phrase("quickly", "up"), Phrase("lightly", "left")])
+    assert score(read_model(tmp_path / "lab.safetensors"), trials) == pytest.approx(
+        score(forward_only, trials)
+    )
+
+
+@pytest.mark.parametrize("scales", [[1], [1, 1], [0, 0], [1, 0, 1000]])
+def test_next_to_no_data_still_gives_a_usable_model(scales):
+    (trial,) = trials_of([Phrase("softly", "up")])
+    model = Equivariant.fit([replace(trial, force=scale * trial.force) for scale in scales])
+    assert all(np.isfinite(array).all() for array in model.weights().arrays.values())
+    assert model.describe(trial.force, 100).direction == "up"
+    assert Translator(model).generate("quickly left").peak <= 25
+
+
+def test_no_anchor_gives_away_a_word_of_the_vocabulary():
+    assert not set(" ".join(ANCHORS.values()).split()) & set(MODIFIERS)
+
+
+def test_the_shipped_model_and_its_words_are_under_2_mb():
+    assert SHIPPED.stat().st_size + TABLE.stat().st_size < 2_000_000
+
+
+def test_the_shipped_model_is_what_training_on_the_real_pushes_gives():
+    trials = load_dataset(real_data("pushes"))
+    shipped, fresh = load_model().model, Equivariant.fit(trials)
+    for trial in trials[::10]:
+        a, b = (model.describe(trial.force, trial.rate_hz) for model in (shipped, fresh))
+        assert a.latent == pytest.approx(b.latent, abs=0.05)
+        a, b = (model.expected_impulse(trial.phrase) for model in (shipped, fresh))
+        assert a == pytest.approx(b, abs=0.1)
+
+
+def test_people_left_out_of_training_are_understood_and_better_once_calibrated():
+    rng, plain, calibrated = np.random.default_rng(0), [], []
+    for fold in folds(load_dataset(real_data("pushes")), "participant"):
+        model = Equivariant.fit(fold.train)
+        plain.append(score(model, fold.test))
+        for _ in range(5):
+            pushes = [fold.test[at] for at in rng.permutation(len(fold.test))]
+            calibrated.append(score(model.for_person(pushes[:12]), pushes[12:]))
+
+    def mean(rows, metric):
+        return np.mean([row[metric] for row in rows])
+
+    assert mean(plain, "FPAcc") <= 3.6 and mean(plain, "FDAcc") >= 0.975
+    assert mean(plain, "ModSim") >= 0.63 and mean(plain, "DirSim") >= 0.98
+    assert mean(calibrated, "FPAcc") <= 3.0 and mean(calibrated, "ModSim") >= 0.68
