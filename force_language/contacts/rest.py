@@ -5,7 +5,7 @@ from math import ceil, dist, hypot, sqrt
 
 import numpy as np
 
-from force_language.contacts.trace import Level, steps, triangle
+from force_language.contacts.trace import STEP, Level, Trace, steps, triangle
 from force_language.vocabulary import Array
 
 BLOCK = steps(0.48)
@@ -42,9 +42,13 @@ class Rest:
         """RMS distance of a step's force from the level, in newtons."""
         self.proven = False
         """Whether a contact has come back to it. Until then the level may be a load."""
-        self._wander = 0.0
+        self.ripple = 0.0
+        """RMS distance of the smoothed force from the level."""
+        self._wander = noise / sqrt(BLOCK)
+        """RMS distance of a block's mean from the level."""
         self._former: deque[Level] = deque(maxlen=4)
         self.set_threshold(threshold)
+        self.ripple = self._white_ripple()
 
     @classmethod
     def find(cls, forces: Array, threshold: float, must: bool) -> "Rest | None":
@@ -68,28 +72,53 @@ class Rest:
         self._threshold = threshold
         # Smoothing costs time, so a quiet sensor gets none and a shaking one a whole stride.
         self.width = min(BLOCK, max(1, ceil(4 * (self.noise / threshold) ** 2)))
-        white = self.noise * sqrt((2 + self.width**-2) / (3 * self.width))
-        self.ripple = max(white, self._wander)
-        """What smoothing leaves of the noise: more than of white noise, if it is slow."""
-        self.on = max(threshold, 2.8 * self.ripple)
-        self.off = max(0.7 * threshold, 2.0 * self.ripple)
+        # A steady gait smooths away, but its first and last strides leave as much as noise would.
+        ripple = max(self.ripple, self._white_ripple())
+        self.on = max(threshold, 2.8 * ripple)
+        self.off = max(0.7 * threshold, 2.0 * ripple)
 
-    def follow(self, forces: Array) -> None:
+    def follow(self, trace: Trace, start: int) -> None:
         """Follows drift and noise, given a block in which nobody touched."""
-        mean, noise = scatter(forces)
-        self._wander = sqrt(0.9 * self._wander**2 + 0.1 * dist(mean, self.level) ** 2)
-        gain = 0.4 if self.width == 1 else 0.2
+        mean, noise = scatter(trace.forces(start, start + BLOCK))
+        if not noise and not any(mean) and not self.proven:
+            return
+        # Noise is forgotten quickly once a gait or a motor has stopped.
+        gain = 0.6 if noise < self.noise / 2 else 0.15
+        self.noise = _blend(self.noise, noise, gain)
+        # Capped, so that a push too faint to be found does not hide the next one as well.
+        ripple = min(self._ripple_in(trace, start, BLOCK), self.off)
+        self.ripple = _blend(self.ripple, ripple, gain)
+        self._wander = _blend(self._wander, min(dist(mean, self.level), self.off), gain / 2)
+        gain = 0.4 if max(self.noise, self.ripple) < 0.3 * self._threshold else 0.15
         self.level = [old + gain * (new - old) for old, new in zip(self.level, mean, strict=True)]
-        gain = 0.6 if noise < self.noise / 2 else 0.2
-        self.noise = sqrt((1 - gain) * self.noise**2 + gain * noise**2)
         self.set_threshold(self._threshold)
 
-    def shake(self, level: Level, noise: float) -> None:
-        self.level, self.noise = level, noise
+    def shake(self, trace: Trace, end: int) -> None:
+        """Takes the window up to `end` for rest, however much it shakes."""
+        self.level, self.noise = scatter(trace.forces(end - SHAKE_WINDOW, end))
         self.set_threshold(self._threshold)
+        self.ripple = self._ripple_in(trace, end - 2 * BLOCK, 2 * BLOCK)
+        self._wander = self.noise / sqrt(BLOCK)
+        self.set_threshold(self._threshold)
+
+    def chance_impulse(self, seconds: float) -> float:
+        """The RMS impulse that noise alone gathers in this time."""
+        return self._wander * sqrt(BLOCK * STEP * seconds)
+
+    def _white_ripple(self) -> float:
+        return self.noise * sqrt((2 + self.width**-2) / (3 * self.width))
+
+    def _ripple_in(self, trace: Trace, start: int, count: int) -> float:
+        some = range(start, start + count, 2)
+        return hypot(*(dist(trace.level(k, self.width), self.level) for k in some)) / sqrt(
+            len(some)
+        )
 
     def move(self, level: Level) -> None:
-        self._former.append(self.level)
+        if returned := self._formers_near(level):
+            self._former.remove(returned[-1])
+        else:
+            self._former.append(self.level)
         self.level = level
 
     def may_be_load(self, new: Level) -> bool:
@@ -99,6 +128,13 @@ class Rest:
     def was(self, level: Level) -> bool:
         """Whether this level is a return to an earlier rest, give or take some hysteresis."""
         # A sensor that was tared before the stream began under load comes back to zero.
-        if not self.proven and hypot(*level) < 0.2 * hypot(*self.level):
-            return True
-        return any(dist(level, old) < 0.35 * dist(self.level, old) for old in self._former)
+        unloaded = not self.proven and hypot(*level) < 0.2 * hypot(*self.level)
+        return unloaded or bool(self._formers_near(level))
+
+    def _formers_near(self, level: Level) -> list[Level]:
+        return [old for old in self._former if dist(level, old) < 0.35 * dist(self.level, old)]
+
+
+def _blend(old: float, new: float, gain: float) -> float:
+    """A running RMS."""
+    return sqrt((1 - gain) * old**2 + gain * new**2)

@@ -1,20 +1,22 @@
 """Which of the contacts that were cut from a stream are a person's pushes."""
 
-from math import hypot, sqrt
+from math import hypot
 
 import numpy as np
 
 from force_language.contacts.contact import Contact
+from force_language.contacts.rest import Rest
 from force_language.contacts.settings import ContactSettings
-from force_language.contacts.trace import STEP
 
 LEAST_NET_SHARE = 0.15
 """Net impulse as a share of all impulse. Below it a force goes nowhere: a jolt, or a rattle."""
+TYPICAL_IMPULSE = 10.0
+"""Newton seconds. Letting go of a long press leaves no more than letting go of a push."""
 
 
-def goes_somewhere(contact: Contact, noise: float, settings: ContactSettings) -> bool:
+def goes_somewhere(contact: Contact, rest: Rest, settings: ContactSettings) -> bool:
     gross = np.linalg.norm(contact.force, axis=1).sum() / contact.rate_hz
-    by_chance = 3.5 * noise * sqrt(STEP * len(contact.force) / contact.rate_hz)
+    by_chance = 3.5 * rest.chance_impulse(contact.end - contact.start)
     return hypot(*contact.impulse) >= max(settings.min_impulse, by_chance, LEAST_NET_SHARE * gross)
 
 
@@ -24,4 +26,4 @@ def is_aftermath(contact: Contact, before: Contact, settings: ContactSettings) -
         return False
     size, size_before = hypot(*contact.impulse), hypot(*before.impulse)
     in_line = abs(contact.impulse @ before.impulse) > 0.6 * size * size_before
-    return size < (0.4 if in_line else 0.2) * size_before
+    return size < (0.4 if in_line else 0.2) * min(size_before, TYPICAL_IMPULSE)

@@ -7,7 +7,7 @@ import numpy as np
 from force_language.contacts.rest import Rest, scatter
 from force_language.contacts.trace import Level, Trace, steps
 
-STILL = steps(0.6)
+STILL = steps(0.9)
 """Steps for which a force must hold still to count as a level."""
 
 
@@ -23,7 +23,9 @@ def still_level(trace: Trace, rest: Rest, step: int) -> Level | None:
         if dist(latest, trace.level(step - back, rest.width)) > rest.off:
             return None
     level, ripple = recent(trace, rest, step)
-    still = ripple < 1.25 * rest.ripple + 0.06 * rest.on
+    # Nothing is known yet of the noise of a sensor that has only sent zeros.
+    margin = 0.06 if rest.proven or any(rest.level) else 0.4
+    still = ripple < 1.2 * rest.ripple + margin * rest.on
     return level if still and dist(level, rest.level) > rest.off else None
 
 

@@ -5,7 +5,7 @@ from math import dist, hypot
 
 import numpy as np
 
-from force_language.contacts.cleaning import MUTED, RECEIVED
+from force_language.contacts.cleaning import FORCE, MUTED, RECEIVED
 from force_language.contacts.contact import Heading
 from force_language.contacts.rest import BLOCK, Rest
 from force_language.contacts.trace import Level, Trace, steps
@@ -63,11 +63,13 @@ class Touch:
         return rest.was(level) and self.peak < 1.5 * dist(level, rest.level) + rest.on
 
     def heading(self, trace: Trace, rest: Rest) -> Heading | None:
-        if self.silent or self.loud < SHORTEST:
+        if self.silent or self.loud + rest.width <= SHORTEST:
             return None
         bins = trace.bins(self.start, self.last_loud + 1)
         if bins[MUTED].any() or self.only_returned(rest, trace.level(self.last_loud, rest.width)):
             return None
-        impulse = (trace.forces(self.start, self.last_loud + 1) - rest.level).sum(axis=0)
-        size = hypot(*impulse)
-        return Heading(impulse / size, float(bins[RECEIVED, -1])) if size else None
+        # The strongest moments count most, so that the push soon outweighs its wind-up.
+        forces = bins[FORCE].T - rest.level
+        pull = (forces * forces).sum(axis=1) @ forces
+        size = hypot(*pull)
+        return Heading(pull / size, float(bins[RECEIVED, -1])) if size else None

@@ -38,7 +38,8 @@ class Tracker:
         self.trace.extend(bins)
         self._run()
         if self.rest:
-            self.trace.forget((self.touch.start if self.touch else self._step) - MEMORY)
+            oldest = min(self._quiet_since, self.touch.start if self.touch else self._step)
+            self.trace.forget(oldest - MEMORY)
         return self._take()
 
     def interrupt(self) -> list[Contact]:
@@ -76,7 +77,7 @@ class Tracker:
                     self._follow_touch(rest, self.touch, step, away)
                 elif step - self._quiet_since >= 2 * BLOCK + rest.width:
                     # Learning lags, so that the slow start of a push is never taken for drift.
-                    rest.follow(trace.forces(self._quiet_since, self._quiet_since + BLOCK))
+                    rest.follow(trace, self._quiet_since)
                     self._quiet_since += BLOCK
 
     def _find_rest(self, must: bool) -> None:
@@ -103,8 +104,7 @@ class Tracker:
             touch.loud += 1
             touch.peak = max(touch.peak, away)
         elif self._quiet_enough(rest, touch, step):
-            rest.proven |= self._say(rest, touch, touch.last_loud + 2)
-            self._release()
+            self._went_quiet(rest, touch)
             return
         age = step - touch.start
         if age % 3 or age < STILL:
@@ -125,6 +125,16 @@ class Tracker:
             touch.patience = shortest if done else steps(self.settings.pause_time)
         return quiet >= touch.patience
 
+    def _went_quiet(self, rest: Rest, touch: Touch) -> None:
+        faint = not touch.silent and touch.peak < 2 * rest.on
+        said = self._say(rest, touch, touch.last_loud + 2)
+        rest.proven |= said
+        if faint and not said:
+            # It was noise, and leaving it out would make the sensor seem quieter than it is.
+            self.touch = None
+        else:
+            self._release()
+
     def _held(self, rest: Rest, touch: Touch, step: int, level: Level) -> None:
         """The force holds still away from rest: a press, or rest itself has moved."""
         if rest.was(level) or dist(level, rest.level) < RESIDUE * touch.peak:
@@ -144,9 +154,11 @@ class Tracker:
         """A gait or a motor that has started is noise from now on, and was so from its start."""
         forces = self.trace.forces(self._step - SHAKE_WINDOW, self._step)
         level, noise = scatter(forces)
-        near = dist(level, rest.level) < max(noise, rest.off)
-        if near and noise > 1.2 * rest.noise and steady_shake(forces):
-            rest.shake(level, noise)
+        # Rest may have been read off the shake's crest. Otherwise a shake leaves it where it is.
+        misread = not rest.proven and noise > 2 * rest.noise
+        room = noise if misread else max(rest.off / 2, noise / 4)
+        if dist(level, rest.level) < room and steady_shake(forces):
+            rest.shake(self.trace, self._step)
             self._rewind(self._step if touch.silent else touch.start)
 
     def _outstayed(self, rest: Rest, touch: Touch, step: int, still: bool) -> None:
@@ -177,7 +189,7 @@ class Tracker:
             return False
         end = min(end if cut_short else end - rest.width + 1, self._step)
         contact = cut(self.trace, rest, touch.start, max(end, touch.start + 1), cut_short)
-        if not contact or not goes_somewhere(contact, rest.noise, self.settings):
+        if not contact or not goes_somewhere(contact, rest, self.settings):
             return False
         if self._previous and is_aftermath(contact, self._previous, self.settings):
             return False

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from force_language.contacts import ContactSettings
 from force_language.vocabulary import unit_vector
@@ -111,3 +112,11 @@ def test_noise_that_sets_in_later_gets_no_phrase():
     scene = Scene(60, rate_hz=50, noise=0.05).push(40, "left")
     scene.force += scene.rng.normal(0, 1, scene.force.shape) * scene.during(10, 50)[:, None]
     assert scene.heard() == ["left"]
+
+
+@pytest.mark.parametrize("noise", [0.25, 0.5, 1.0])
+def test_filtered_noise_raises_the_threshold_more_than_white_noise(noise):
+    scene = Scene(600, rate_hz=100, noise=noise, offset=0)
+    slow = lfilter([0.6], [1, -0.8], scene.force, axis=0)
+    scene.force = OFFSET + slow
+    assert scene.push(595, "up").heard() == ["up"]

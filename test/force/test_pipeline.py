@@ -92,6 +92,10 @@ def test_late_braking_is_no_phrase_but_a_second_push_is():
     ]
 
 
+def test_a_push_right_after_a_long_press_is_no_aftermath():
+    assert Scene(14).hold(1, 9, "up", 20).push(9.8, "down").heard() == ["up", "down"]
+
+
 def test_the_heading_is_there_while_the_push_lasts_and_only_then():
     detector, seen = Detector(), {}
     for part in Scene(6).push(2, "down right").samples().chunks(4):
