@@ -10,7 +10,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A sourced ROS must not leak into the wheels' own.
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
-export BAG TOPIC
+export BAG TOPIC RATE
 PIP_INSTALL := $(BIN)/pip install --quiet --constraint requirements/pins.txt
 
 RUN_PACKAGES := python3-venv python3-dev g++ cmake iproute2 libportaudio2
@@ -25,7 +25,7 @@ ROS_SOURCES := CMakeLists.txt package.xml \
 all: .venv/ros.done .venv/test.done
 
 demo: .venv/ros.done
-	@tools/isolated python -m demo $${BAG:+"$$BAG"} $${TOPIC:+--topic "$$TOPIC"}
+	@tools/isolated python -u tools/demo.py $${BAG:+"$$BAG"} $${TOPIC:+--topic "$$TOPIC"} $${RATE:+--rate "$$RATE"}
 
 test: all
 	HF_HUB_OFFLINE=1 tools/isolated pytest -q -rs -n 2 $(ARGS)

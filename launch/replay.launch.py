@@ -21,26 +21,27 @@ from launch import LaunchDescription
 from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
 
 HERE = Path(__file__).parent
+PLAYER_ARGUMENTS = {"recording": str, "topic": str, "rate": float, "speed": float, "loop": bool}
 
 
 def replay(context):
     given = context.launch_configurations
     parameters = {
         name: ParameterValue(LaunchConfiguration(name), value_type=kind)
-        for name, kind in {"recording": str, "speed": float, "loop": bool}.items()
+        for name, kind in PLAYER_ARGUMENTS.items()
     }
     player = Node(
         package="nonverbal_hri",
         executable="replay_recording",
-        parameters=[parameters, {"navigation": True}],
+        parameters=[parameters, {"navigation": True, "force_as": "/replayed_force"}],
         output="screen",
         on_exit=Shutdown(),
     )
     nodes = IncludeLaunchDescription(
         str(HERE / f"{given['robot'] or 'suite'}.launch.py"),
-        launch_arguments=[("use_sim_time", "true")],
+        launch_arguments=[("use_sim_time", "true"), ("topic", "/replayed_force")],
     )
-    return [nodes, player]
+    return [player, nodes]  # the player first, while `topic` is still the recording's
 
 
 def generate_launch_description():
@@ -48,6 +49,8 @@ def generate_launch_description():
         [
             Argument("recording", description="A bag or a CSV file."),
             Argument("robot", default_value="", description="jackal, spot, ur, franka or generic."),
+            Argument("topic", default_value="", description="Its force topic, if it has several."),
+            Argument("rate", default_value="0.0", description="Hz, for a CSV file with no times."),
             Argument("speed", default_value="1.0", description="Times real time."),
             Argument("loop", default_value="false", description="Replay until stopped."),
             Argument(
