@@ -1,0 +1,52 @@
+"""Text to force for a node's coroutines: at once for common words, later for rare ones."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.task import Future
+
+from force_language.language.embeddings import is_shipped, sentence
+from force_language.language.text import parse_phrase
+from force_language.profiles import ForceProfile
+from force_language.rare_words import RareWords
+from force_language.ros.settings import PhraseToForceSettings
+from force_language.translator import load_model
+
+
+class Generator:
+    def __init__(self, node: Node, settings: PhraseToForceSettings) -> None:
+        self.model = load_model(settings.model, settings.person)
+        self._node = node
+        self._rare_words = RareWords()
+        self._thread = ThreadPoolExecutor(1)
+        self._pending: dict[Any, Future] = {}
+        self._answered = node.create_guard_condition(self._resume)
+
+    async def generate(self, text: str, settings: PhraseToForceSettings) -> ForceProfile:
+        phrase = parse_phrase(text, known=self.model.modifiers)
+        # The shipped model embeds the adverb; another may embed the whole sentence.
+        if is_shipped(sentence(phrase) if settings.model else phrase.modifier):
+            return self.model.generate(phrase, settings, settings.rate)
+        job = self._thread.submit(
+            self._rare_words.generate,
+            settings.model,
+            settings.person,
+            text,
+            settings,
+            settings.rate,
+        )
+        self._pending[job] = finished = Future(executor=self._node.executor)
+        job.add_done_callback(lambda _: self._answered.trigger())
+        await finished
+        return job.result()
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._rare_words.close()
+        self._thread.shutdown()
+
+    def _resume(self) -> None:
+        """A future finished on another thread would not wake the executor."""
+        for job in [job for job in self._pending if job.done()]:
+            self._pending.pop(job).set_result(True)

@@ -1,0 +1,62 @@
+"""A subscription that is emptied in batches, because waking the executor costs ten takes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from force_language.vocabulary import Array
+
+DEPTH = 5000  # the most that Fast DDS keeps without an XML profile
+BEST_EFFORT = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+RELIABLE = QoSProfile(depth=DEPTH)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    payloads: list[bytes]
+    """The messages, still serialised."""
+    sent: Array
+    """(n,) seconds by the publisher's system clock, which neither the link nor batching blurs."""
+
+
+class Inbox:
+    def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = BEST_EFFORT) -> None:
+        self.kind, self.qos = kind, qos
+        self.lost = 0
+        """Gaps in the publisher's numbering. Humble does not pass the numbers on."""
+        self._node = node
+        self._last_number: int | None = None
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _: None, qos, callback_group=_NeverRun(), raw=True
+        )
+
+    def take(self) -> Batch:
+        taken = []
+        with (handle := self._subscription.handle):
+            while len(taken) < DEPTH and (message := handle.take_message(self.kind, True)):
+                taken.append(message)
+        if taken:
+            self._count_lost(taken[-1][1].get("publication_sequence_number"), len(taken))
+        sent = np.array([info["source_timestamp"] / 1e9 for _, info in taken])
+        return Batch([payload for payload, _ in taken], sent)
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+    def _count_lost(self, number: int | None, count: int) -> None:
+        if number and self._last_number:
+            missing = number - self._last_number - count
+            if missing > 0 and self._subscription.get_publisher_count() == 1:
+                self.lost += missing
+        self._last_number = number
+
+
+class _NeverRun(CallbackGroup):
+    """Executors leave what cannot run out of their wait set, so its messages wake nobody."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False

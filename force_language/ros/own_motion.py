@@ -1,0 +1,46 @@
+"""What the robot is doing itself, which its force sensor feels too."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from geometry_msgs.msg import WrenchStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+
+from force_language.recordings.wrenches import decode_wrenches
+from force_language.ros.inbox import Inbox
+from force_language.ros.wrench_inbox import USUAL_TYPE
+from force_language.vocabulary import Array
+
+SETTLING = 0.5
+"""Seconds that a robot is given to come to rest after a commanded force."""
+
+
+class Commands:
+    def __init__(self, node: Node, topic: str) -> None:
+        self._inbox = Inbox(node, WrenchStamped, topic)
+        self._pushed_at = -math.inf
+
+    def pushing(self) -> bool:
+        batch = self._inbox.take()
+        if batch.payloads:
+            commands = decode_wrenches(batch.payloads, USUAL_TYPE, batch.sent)
+            if any(run.force.any() for run in commands):
+                self._pushed_at = time.monotonic()
+        return time.monotonic() - self._pushed_at < SETTLING
+
+
+class BaseVelocity:
+    def __init__(self, node: Node, topic: str) -> None:
+        self._inbox = Inbox(node, Odometry, topic)
+
+    def take(self, received_at: Callable[[Array], Array]) -> Iterator[tuple[float, Array]]:
+        """Each new velocity in the base's frame, with its time."""
+        batch = self._inbox.take()
+        if batch.payloads:
+            for received, payload in zip(received_at(batch.sent), batch.payloads, strict=True):
+                linear = deserialize_message(payload, Odometry).twist.twist.linear
+                yield float(received), np.array([linear.x, linear.y, linear.z])

@@ -1,0 +1,142 @@
+"""Text in, force out: as a profile from a service, or as a stream of wrenches from an action."""
+
+from typing import Any
+
+from nonverbal_hri.action import ApplyForce
+from nonverbal_hri.srv import GenerateForce
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+
+from force_language.ros.generator import Generator
+from force_language.ros.messages import vector
+from force_language.ros.settings import PhraseToForceSettings
+from force_language.ros.wrench_stream import WrenchStream
+from force_language.translator import load_model
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.estop import ESTOP_TYPES, is_stopped
+from nonverbal_common.ros.node import Health, SuiteNode
+from nonverbal_common.ros.topics import Follower
+
+LAST_RESULT_TIME = 0.2
+
+
+class PhraseToForce(SuiteNode[PhraseToForceSettings]):
+    def __init__(self) -> None:
+        super().__init__("phrase_to_force", PhraseToForceSettings)
+        self._generator = Generator(self, self.settings)
+        self._stream = WrenchStream(self)
+        self._estop = None
+        if self.settings.estop_topic:
+            self._estop = Follower(self, self.settings.estop_topic, ESTOP_TYPES, self._hear_estop)
+        self._estopped = self._closing = False
+        self._goal: Any = None
+        self._called_off = ""
+        self._stop_asked = self.create_guard_condition(self._wind_down)
+
+        # Reentrant, so that a coroutine that waits holds up no other call.
+        waiting = ReentrantCallbackGroup()
+        self.create_service(GenerateForce, "generate_force", self._generate, callback_group=waiting)
+        # Every goal is accepted, because only a result can tell its sender why it is refused.
+        self._action = ActionServer(
+            self,
+            ApplyForce,
+            "apply_force",
+            self._apply,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=waiting,
+        )
+
+    def health(self) -> Health:
+        values = {
+            "applying": self._goal is not None,
+            "emergency stop": "not published" if not self._heard_estop() else self._estopped,
+            "frame": self.settings.frame,
+            "command frame": self._stream.frame,
+            "profile": self.settings.person,
+        }
+        return Health(self._obstacle(), values)
+
+    def reconfigure(self, settings: PhraseToForceSettings) -> None:
+        if self._goal is not None:
+            raise NonverbalError("settings cannot change while a force is being applied")
+        if settings.person != self.settings.person:
+            self._generator.model = load_model(settings.model, settings.person)
+
+    def stop(self) -> None:
+        self._stop_asked.trigger()
+
+    def close(self) -> None:
+        self._stream.close()
+        self._generator.close()
+
+    async def _generate(self, request: Any, response: Any) -> Any:
+        try:
+            profile = await self._generator.generate(request.text, self.settings)
+        except NonverbalError as error:
+            response.message = str(error)
+            return response
+        response.success, response.phrase = True, profile.phrase
+        response.frame_id, response.limits_reached = self.settings.frame, profile.limits_reached
+        response.t, response.force = profile.t.tolist(), [vector(row) for row in profile.force]
+        return response
+
+    async def _apply(self, goal: Any) -> Any:
+        result = ApplyForce.Result()
+        try:
+            await self._carry_out(goal, result)
+        except NonverbalError as error:
+            result.message = str(error)
+            self.get_logger().warning(f"{goal.request.text!r:.80}: {error}")
+            goal.abort()
+        else:
+            result.success = not goal.is_cancel_requested
+            result.message = "" if result.success else "cancelled"
+            (goal.succeed if result.success else goal.canceled)()
+        return result
+
+    async def _carry_out(self, goal: Any, result: Any) -> None:
+        if self._goal is not None:
+            raise NonverbalError("another force is being applied: cancel it, or wait for its end")
+        if obstacle := self._obstacle():
+            raise NonverbalError(obstacle)
+        self._goal, self._called_off = goal, ""
+        try:
+            profile = await self._generator.generate(goal.request.text, self.settings)
+            result.phrase, result.limits_reached = profile.phrase, profile.limits_reached
+            if self._called_off:  # while a rare word was being looked up
+                raise NonverbalError(self._called_off)
+            await self._stream.play(profile, goal)
+        finally:
+            self._goal = None
+
+    def _obstacle(self) -> str:
+        if self._closing:
+            return "the node is shutting down"
+        if self._estopped:
+            return "the emergency stop is on"
+        if self._estop is not None and self._estop.problem:
+            return f"the emergency stop cannot be heard: {self._estop.problem}"
+        if self.get_clock().now().nanoseconds == 0:
+            return "use_sim_time is set, but nothing has arrived on /clock"
+        return ""
+
+    def _heard_estop(self) -> bool:
+        return self._estopped or (self._estop is not None and self._estop.published)
+
+    def _hear_estop(self, message: Any) -> None:
+        self._estopped = is_stopped(message)
+        if self._estopped:
+            self._call_off()
+
+    def _call_off(self) -> None:
+        self._called_off = self._obstacle()
+        self._stream.halt(self._called_off)
+
+    def _wind_down(self) -> None:
+        """Zero goes out now; the node spins a moment longer, for a goal's result to follow."""
+        self._closing = True
+        self._call_off()
+        if self._goal is None:
+            super().stop()
+        else:
+            self.every(LAST_RESULT_TIME, super().stop)

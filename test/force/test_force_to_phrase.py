@@ -1,0 +1,222 @@
+import signal
+import time
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import Vector3Stamped, Wrench, WrenchStamped
+from nav_msgs.msg import Odometry
+from nonverbal_hri.msg import ForceDirection
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
+from std_srvs.srv import SetBool, Trigger
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
+
+from force_language.ros.inbox import BEST_EFFORT, DEPTH, Inbox
+from force_language.ros.messages import stamp
+from support.sensors import (
+    OFFSET,
+    Diagnostics,
+    Sensor,
+    force_message,
+    publish_static,
+    push,
+    pushes,
+    rest,
+    start_describing,
+    transform,
+)
+
+SPOT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def directions(ros, phrases, count):
+    ros.until(lambda: len(phrases) >= count)
+    return [phrase.direction for phrase in phrases]
+
+
+def set_parameter(ros, name, value):
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    return ros.call(SetParameters, "force_to_phrase/set_parameters", parameters=parameters).results[
+        0
+    ]
+
+
+def test_a_push_comes_out_on_every_topic(ros):
+    texts = ros.listen(String, "force_phrase/text")
+    headings = ros.listen(ForceDirection, "force_direction")
+    markers = ros.listen(MarkerArray, "force_markers")
+    node, phrases = start_describing(ros)
+    sensor = Sensor(ros, qos=BEST_EFFORT).connected()
+    began = time.time()
+    sensor.send(rest())
+    sensor.send(push("left"), speed=1)
+    sensor.send(rest())
+    (said,) = ros.until(lambda: phrases)
+
+    assert (said.direction, said.header.frame_id, said.cut_short) == ("left", "sensor", False)
+    assert said.phrase == f"{said.modifier} left".strip() == ros.until(lambda: texts)[0].data
+    assert said.impulse.y == pytest.approx(12 * 0.6 / 2, rel=0.1)
+    assert said.peak == pytest.approx(12, rel=0.1)
+    assert int(began) <= said.start.sec <= said.end.sec <= time.time()
+    assert said.alternatives and said.latent and 0.5 < said.confidence <= 1
+    assert ros.until(lambda: headings)[-1].direction == "left"
+    ros.until(lambda: any(array.markers[0].text == said.phrase for array in markers))
+    arrows = [array.markers[0].points[1] for array in markers if array.markers[0].points]
+    assert max(arrow.y for arrow in arrows) > 0.1
+
+    report = Diagnostics(ros, "force_to_phrase").next()
+    assert (report["frame"], report["phrases"], report["samples"]) == ("sensor", "1", "300")
+    assert np.array(report["bias (N)"].strip("[]").split(","), float) == pytest.approx(
+        OFFSET, abs=0.1
+    )
+    assert said.phrase in node.log
+    assert node.stop(signal.SIGTERM) == 0
+
+
+@pytest.mark.parametrize(("kind", "qos", "speed"), [(Vector3Stamped, SPOT, 10), (Wrench, 100, 1)])
+def test_it_finds_the_topics_type(ros, kind, qos, speed):
+    sensor = Sensor(ros, "arm/force", kind, qos)
+    _, phrases = start_describing(ros, topic="arm/force")
+    sensor.connected().send(pushes("up"), speed)
+    assert directions(ros, phrases, 1) == ["up"]
+
+
+def test_a_wrong_topic_is_named_and_the_right_one_still_heard(ros):
+    reports = Diagnostics(ros, "force_to_phrase")
+    Sensor(ros, "ft_data")
+    node, phrases = start_describing(ros)
+    expected = "nothing publishes on /wrench (other force topics: /ft_data)"
+    reports.until(lambda report: report["message"] == expected)
+    assert node.log.count(expected) == 1
+    tare = ros.call(Trigger, "force_to_phrase/tare")
+    assert (tare.success, tare.message) == (False, expected)
+
+    wrong = ros.node.create_publisher(String, "wrench", 1)
+    ros.until(lambda: "/wrench carries std_msgs/msg/String" in node.log)
+    ros.node.destroy_publisher(wrong)
+    Sensor(ros).connected().send(pushes("down"))
+    assert directions(ros, phrases, 1) == ["down"]
+
+
+@pytest.mark.parametrize("name", ["model", "person"])
+def test_a_bad_model_or_profile_gets_one_message(ros, tmp_path, name):
+    (tmp_path / "junk").write_text("junk")
+    node = ros.start("force_to_phrase", **{name: tmp_path / "junk" if name == "model" else "junk"})
+    assert node.process.wait(60) == 1
+    (message,) = node.log.splitlines()
+    assert message.startswith("error: ") and "junk" in message
+
+
+def test_tare_enable_and_live_parameters(ros):
+    _, phrases = start_describing(ros)
+    sensor = Sensor(ros).connected()
+    sensor.send(rest())
+    assert ros.call(SetBool, "force_to_phrase/enable", data=False).success
+    sensor.send(pushes("up"))
+    assert ros.call(SetBool, "force_to_phrase/enable", data=True).success
+
+    assert "nobody" in set_parameter(ros, "person", "ghost").reason
+    assert set_parameter(ros, "threshold", 50.0).successful
+    sensor.send(pushes("down"))
+    assert ros.call(SetBool, "force_to_phrase/enable", data=True).success
+    assert set_parameter(ros, "threshold", 1.0).successful
+
+    tool = np.array([0, 0, -9.0])
+    sensor.send(rest(0.5) + tool)
+    assert ros.call(Trigger, "force_to_phrase/tare").success
+    sensor.send(pushes("right") + tool)
+    assert directions(ros, phrases, 1) == ["right"]
+
+
+def test_nan_and_a_stream_that_stops_in_mid_push(ros):
+    node, phrases = start_describing(ros)
+    sensor = Sensor(ros).connected()
+    sensor.send(np.vstack([rest(0.2) * np.nan, pushes("left"), rest(1) * np.nan, rest()]))
+    sensor.send(push("forward")[:40])
+    assert directions(ros, phrases, 2) == ["left", "forward"]
+    assert [phrase.cut_short for phrase in phrases] == [False, True]
+    report = Diagnostics(ros, "force_to_phrase").next()
+    assert report["dropped samples"] == "120"
+    assert "nothing is arriving on /wrench" in report["message"]
+    assert node.log.count("NaN") == 1
+
+
+def test_words_refer_to_the_chosen_frame_and_are_never_guessed(ros):
+    arguments = ("-r", "__ns:=/j100")
+    node, phrases = start_describing(
+        ros,
+        *arguments,
+        at="j100/force_phrase",
+        frame="base",
+        tf_topic="tf",
+        tf_static_topic="tf_static",
+    )
+    wrist = ros.node.create_publisher(TFMessage, "j100/tf", 100)
+    sensor = Sensor(ros, "j100/wrench").connected()
+    ros.until(lambda: sensor.send(pushes("up")) or "transform" in node.log)
+    assert "/j100/wrench" in node.log and "base" in node.log
+
+    publish_static(ros, transform("wrist", "sensor", yaw=45), "j100/tf_static")
+    ros.until(wrist.get_subscription_count)
+    ros.spin(0.5)
+    for part in np.array_split(pushes("forward"), 30):
+        wrist.publish(transform("base", "wrist", yaw=45))
+        wrist.publish(transform("base", "heel", yaw=10))
+        wrist.publish(TFMessage())
+        sensor.send(part)
+    assert directions(ros, phrases, 1) == ["left"]
+    assert phrases[0].header.frame_id == "base"
+
+
+def test_the_robots_own_force_and_braking_get_no_phrase(ros):
+    commands = ros.node.create_publisher(WrenchStamped, "wrench_command", 10)
+    odometry = ros.node.create_publisher(Odometry, "odom", 100)
+    _, phrases = start_describing(ros, odometry_topic="odom")
+    sensor = Sensor(ros).connected()
+    ros.until(lambda: commands.get_subscription_count() and odometry.get_subscription_count())
+    sensor.send(rest())
+    for force in push("up"):
+        commands.publish(force_message(WrenchStamped, force, time.time()))
+        sensor.send([force])
+    sensor.send(rest(), speed=2)
+
+    braking = np.vstack([rest(0.5), push("forward"), rest(0.8)])
+    moving = Odometry()
+    for force, speed in zip(braking, 1.0 - np.cumsum(braking[:, 0]) / braking.sum(), strict=True):
+        moving.twist.twist.linear.x = float(speed)
+        odometry.publish(moving)
+        sensor.send([force], speed=1)
+    sensor.send(pushes("left"))
+    assert directions(ros, phrases, 1) == ["left"]
+
+
+def test_a_paused_simulation_does_not_cut_a_push_and_unstamped_forces_follow_it(ros):
+    clock = ros.node.create_publisher(Clock, "/clock", 100)
+    sensor = Sensor(ros, kind=Wrench, qos=BEST_EFFORT)
+    _, phrases = start_describing(ros, use_sim_time=True)
+    sensor.connected()
+    ros.until(clock.get_subscription_count)
+    for step, force in enumerate(pushes("backward")):
+        clock.publish(Clock(clock=stamp(100 + step / 100)))
+        sensor.send([force])
+        if step == 150:
+            ros.spin(2)
+    (said,) = ros.until(lambda: phrases)
+    assert (said.direction, said.cut_short, said.start.sec) == ("backward", False, 101)
+    assert said.impulse.x == pytest.approx(-3.6, rel=0.1)
+
+
+def test_a_full_queue_keeps_the_newest_and_counts_the_rest(ros):
+    inbox = Inbox(ros.node, String, "numbers")
+    publisher = ros.node.create_publisher(String, "numbers", 10)
+    ros.until(lambda: publisher.publish(String()) or inbox.take().payloads)
+    for number in range(DEPTH + 7):
+        publisher.publish(String(data=str(number)))
+    ros.spin(0.05)  # an executor must leave them alone
+    payloads = inbox.take().payloads
+    assert (len(payloads), inbox.lost) == (DEPTH, 7)
+    assert str(DEPTH + 6).encode() in payloads[-1]

@@ -1,0 +1,128 @@
+"""Force sensors on a DDS domain, and what the force nodes answer."""
+
+import threading
+import time
+from collections import deque
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import TransformStamped, Vector3Stamped, Wrench, WrenchStamped
+from nonverbal_hri.msg import ForcePhrase
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import serialize_message
+from scipy.spatial.transform import Rotation
+from tf2_msgs.msg import TFMessage
+
+from force_language.ros.messages import stamp, vector
+from force_language.vocabulary import unit_vector
+
+RATE = 100
+OFFSET = np.array([12.0, -7.0, 30.0])
+
+
+def push(direction, peak=12.0, seconds=0.6):
+    return np.outer(peak * np.hanning(int(seconds * RATE)), unit_vector(direction))
+
+
+def rest(seconds=1.2):
+    return np.zeros((int(seconds * RATE), 3))
+
+
+def pushes(*directions):
+    return np.vstack([rest(), *(part for words in directions for part in (push(words), rest()))])
+
+
+def force_message(kind, force, seconds, frame="sensor"):
+    if kind is Wrench:
+        return Wrench(force=vector(force))
+    message = kind()
+    message.header.stamp, message.header.frame_id = stamp(seconds), frame
+    if kind is Vector3Stamped:
+        message.vector = vector(force)
+    else:
+        message.wrench.force = vector(force)
+    return message
+
+
+class Sensor:
+    """Sends forces on top of an offset and noise, stamped at 100 Hz however fast they go out."""
+
+    def __init__(self, ros, topic="wrench", kind=WrenchStamped, qos=5000, frame="sensor"):
+        self.publisher = ros.node.create_publisher(kind, topic, qos)
+        self._ros, self._kind, self._frame = ros, kind, frame
+        self._rng, self._time = np.random.default_rng(0), 1.7e9
+
+    def connected(self):
+        self._ros.until(self.publisher.get_subscription_count)
+        self._ros.spin(0.2)  # the subscriber's side of the match may come later
+        return self
+
+    def send(self, forces, speed=10):
+        due = time.monotonic()
+        for force in forces + OFFSET + self._rng.normal(0, 0.05, np.shape(forces)):
+            self._time += 1 / RATE
+            message = force_message(self._kind, force, self._time, self._frame)
+            self.publisher.publish(serialize_message(message))
+            due += 1 / RATE / speed
+            time.sleep(max(due - time.monotonic(), 0))
+
+
+class LiveSensor(Sensor):
+    """Runs on a thread, at rest until it is given a force."""
+
+    def __enter__(self):
+        self._queue, self._running = deque(), True
+        self._thread = threading.Thread(target=self._run)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._running = False
+        self._thread.join()
+
+    def feel(self, forces):
+        self._queue.append(np.vstack([forces, rest()]))
+
+    def _run(self):
+        while self._running:
+            self.send(self._queue.popleft() if self._queue else rest(0.1))
+
+
+def transform(parent, child, yaw=0.0, pitch=0.0):
+    link = TransformStamped(child_frame_id=child)
+    link.header.frame_id, link.header.stamp = parent, stamp(time.time())
+    turn = link.transform.rotation
+    quaternion = Rotation.from_euler("yz", [pitch, yaw], degrees=True).as_quat()
+    turn.x, turn.y, turn.z, turn.w = quaternion.tolist()
+    return TFMessage(transforms=[link])
+
+
+def publish_static(ros, message, topic="/tf_static"):
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    ros.node.create_publisher(TFMessage, topic, latched).publish(message)
+
+
+class Diagnostics:
+    def __init__(self, ros, node):
+        self._ros, self._node = ros, node
+        self._reports = ros.listen(DiagnosticArray, "/diagnostics")
+
+    def next(self):
+        """The node's next report, as its values and its "message"."""
+        self._reports.clear()
+        status = self._ros.until(
+            lambda: [r.status[0] for r in self._reports if r.status[0].name.endswith(self._node)]
+        )[-1]
+        return {entry.key: entry.value for entry in status.values} | {"message": status.message}
+
+    def until(self, condition):
+        return self._ros.until(lambda: condition(report := self.next()) and report)
+
+
+def start_describing(ros, *arguments, at="force_phrase", **parameters):
+    """A running force_to_phrase, and the list that its phrases arrive in."""
+    phrases = []
+    subscription = ros.node.create_subscription(ForcePhrase, at, phrases.append, 1000)
+    node = ros.start("force_to_phrase", *arguments, **parameters)
+    ros.until(subscription.get_publisher_count)
+    return node, phrases
