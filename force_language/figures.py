@@ -25,9 +25,13 @@ def profile_figure(profile: ForceProfile) -> Figure:
     return figure
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def picture_format(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise NonverbalError(f"cannot draw into {path}: its name must end in {', '.join(FORMATS)}")
+    return path.suffix[1:].lower()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+    figure.savefig(picture, format=picture_format(path), dpi=150)
     write_atomically(path, picture.getvalue())

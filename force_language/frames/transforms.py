@@ -4,19 +4,22 @@ A sample is turned by the newest transform that had been received when it was. S
 part: a sensor's are often on another clock than the robot's, and no sample has to wait.
 """
 
-import math
-from array import array
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from force_language.frames.rotations import from_quaternions
+from force_language.frames.tf_messages import unpack_rotations
 from force_language.vocabulary import Array
 from nonverbal_common.errors import NonverbalError
 
 MAX_FRAMES = 2000
-HISTORY = 16_384
-"""Transforms kept for each frame: those of a bag's batch, or 16 s at 1 kHz."""
+HISTORY_S = 2.0
+"""Seconds kept from before the latest batch, for samples that are still on their way."""
+MAX_HISTORY = 4096
 JUMP_BACK_S = 0.5
 STALE_AFTER_S = 5.0
 STALE_AFTER_PERIODS = 10
@@ -31,27 +34,27 @@ class _Link:
 
     def __init__(self, parent: str, static: bool) -> None:
         self.parent, self.static = parent, static
-        self._rows = array("d")  # of time, expiry, x, y, z, w
+        self._times, self._quaternions = np.empty(0), np.empty((0, 4))
 
-    def add(self, time: float, quaternion: tuple[float, float, float, float]) -> None:
-        rows, expiry = self._rows, math.inf
-        if rows and time < rows[-6] - JUMP_BACK_S:  # a new lap of a bag, or a simulator reset
-            del rows[:]
-        if rows:
-            time = max(time, rows[-6])
-            if not self.static:
-                expiry = time + max(STALE_AFTER_S, STALE_AFTER_PERIODS * (time - rows[-6]))
-        rows.extend((time, expiry, *quaternion))
-        if len(rows) > 6 * (HISTORY + HISTORY // 4):
-            del rows[: -6 * HISTORY]
+    def extend(self, times: Array, quaternions: Array) -> None:
+        kept = np.searchsorted(self._times, times[0] - HISTORY_S) - 2
+        kept = max(kept, len(self._times) - MAX_HISTORY, 0)
+        times = np.concatenate([self._times[kept:], times])
+        quaternions = np.concatenate([self._quaternions[kept:], quaternions])
+        # After a new lap of a bag or a simulator's reset, what came before no longer holds.
+        lap = max(np.flatnonzero(np.diff(times) < -JUMP_BACK_S) + 1, default=0)
+        self._times, self._quaternions = np.maximum.accumulate(times[lap:]), quaternions[lap:]
 
     def at(self, times: Array) -> Array:
-        rows = np.frombuffer(self._rows).reshape(-1, 6)
-        newest = np.searchsorted(rows[:, 0], times, side="right") - 1
-        first, last = max(newest.min(), 0), max(newest.max(), 0)
-        matrices = from_quaternions(rows[first : last + 1, 2:])[np.maximum(newest - first, 0)]
+        newest = np.searchsorted(self._times, times, side="right") - 1
+        used = np.maximum(newest, 0)
+        first = used.min()
+        matrices = from_quaternions(self._quaternions[first : used.max() + 1])[used - first]
         if not self.static:
-            matrices[(newest < 0) | (times > rows[newest, 1])] = np.nan
+            # One that has been sent only once is as good as static.
+            period = np.where(used > 0, self._times[used] - self._times[used - 1], np.inf)
+            patience = np.maximum(STALE_AFTER_S, STALE_AFTER_PERIODS * period)
+            matrices[(newest < 0) | (times > self._times[used] + patience)] = np.nan
         return matrices
 
 
@@ -59,19 +62,34 @@ class Transforms:
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
 
-    def add_message(self, message: Any, received: float, static: bool = False) -> None:
-        """A TFMessage, from rclpy or rosbags. A transform that is no rotation is ignored."""
-        for item in message.transforms:
-            child, parent = item.child_frame_id.lstrip("/"), item.header.frame_id.lstrip("/")
-            q = item.transform.rotation
-            if not child or child == parent or not 0.5 < math.hypot(q.x, q.y, q.z, q.w) < 2:
-                continue
+    def add(
+        self, raw: Sequence[bytes], received: ArrayLike, static: bool = False, encoding: str = "cdr"
+    ) -> None:
+        """Serialised TFMessages, in the order received. What is no rotation is passed over."""
+        times = np.broadcast_to(np.asarray(received, dtype=float), len(raw))
+        news = defaultdict(list)
+        for parent, child, numbers, quaternions in unpack_rotations(raw, encoding):
+            valid = np.abs(np.abs(quaternions).max(axis=1) - 1) < 0.75
+            if child and child != parent and valid.any():
+                news[child].append((parent, numbers[valid], quaternions[valid]))
+        for child, parts in news.items():
+            parent = max(parts, key=lambda part: part[1][-1])[0]
             link = self._links.get(child)
-            if link is None or link.parent != parent or link.static != static:
-                if link is None and len(self._links) >= MAX_FRAMES:
-                    continue
+            if link is None and len(self._links) >= MAX_FRAMES:
+                continue
+            if link is None or (link.parent, link.static) != (parent, static):
                 link = self._links[child] = _Link(parent, static)
-            link.add(received, (q.x, q.y, q.z, q.w))
+            numbers, quaternions = (
+                np.concatenate([part[field] for part in parts if part[0] == parent])
+                for field in (1, 2)
+            )
+            order = np.argsort(numbers, kind="stable")
+            link.extend(times[numbers[order]], quaternions[order])
+
+    def add_message(self, message: Any, received: float, static: bool = False) -> None:
+        from rclpy.serialization import serialize_message
+
+        self.add([serialize_message(message)], received, static)
 
     def rotations(self, target: str, source: str, times: Array) -> Array:
         """(n, 3, 3) that turn vectors in `source` into `target`; NaN at times that have none."""

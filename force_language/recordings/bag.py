@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 
 from force_language.frames import Transforms
 from force_language.recordings.settings import RecordingSettings
-from force_language.recordings.topics import matching_topics
+from force_language.recordings.topics import matching_topics, nearest_topic
 from force_language.recordings.wrenches import FORCE_TYPES, decode_wrenches
 from force_language.samples import Samples
-from nonverbal_common.bags import Bag, Message
+from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 
 # Velocities, angles and magnetic fields are sent as Vector3Stamped too.
@@ -21,12 +21,11 @@ def bag_samples(
     if settings.columns or settings.time_column:
         raise NonverbalError(f"{bag.path} is a bag, which has no columns: choose with --topic")
     topic = force_topic(bag, settings.topic)
-    tf = {} if transforms is None else _tf_topics(bag, topic)
+    tf = [] if transforms is None else _tf_topics(bag, topic)
     for stretch in bag.batches([topic, *tf]):
-        for name, static in tf.items():
-            for time, data in zip(stretch[name].times.tolist(), stretch[name].data, strict=True):
-                message = bag.decode(Message(name, bag.topics[name], time, data))
-                transforms.add_message(message, time, static)  # type: ignore[union-attr]
+        for name in tf:
+            batch, encoding = stretch[name], bag.channels[name].encoding
+            transforms.add(batch.data, batch.times, name.endswith("static"), encoding)  # type: ignore[union-attr]
         forces, channel = stretch[topic], bag.channels[topic]
         yield from decode_wrenches(forces.data, channel.type, forces.times, channel.encoding)
 
@@ -55,19 +54,9 @@ def force_topic(bag: Bag, wanted: str = "") -> str:
     raise NonverbalError(f"{bag.path} has {missing}. {advice}")
 
 
-def _tf_topics(bag: Bag, topic: str) -> dict[str, bool]:
-    """tf and tf_static, each with whether it is static, from the namespace nearest the force's."""
-    chosen = {}
-    for name in ("tf_static", "tf"):
-        spaces = {
-            found: found.removesuffix(name).lstrip("/")
-            for found, kind in bag.topics.items()
-            if found.rpartition("/")[2] == name and kind.lower().endswith("/tfmessage")
-        }
-        around = [found for found, space in spaces.items() if topic.lstrip("/").startswith(space)]
-        if around or len(spaces) == 1:
-            chosen[max(around or spaces, key=len)] = name == "tf_static"
-    return chosen
+def _tf_topics(bag: Bag, force: str) -> list[str]:
+    topics = [topic for topic, kind in bag.topics.items() if kind.lower().endswith("/tfmessage")]
+    return [found for name in ("tf_static", "tf") if (found := nearest_topic(name, topics, force))]
 
 
 def _listed(bag: Bag, topics: Collection[str]) -> str:

@@ -1,0 +1,31 @@
+"""`force-language check`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from force_language.cli.describe import Recording
+from force_language.cli.live import Config
+from force_language.config import with_config
+from force_language.describing.settings import DescribeSettings
+
+
+def command(
+    recording: Recording,
+    expect: Annotated[Path, typer.Option(help="The YAML file of expected phrases.")],
+    settings: DescribeSettings,
+    update: Annotated[bool, typer.Option("--update", help="Write that file.")] = False,
+    tolerance: Annotated[
+        float | None, typer.Option(help="Seconds that a time may be off, in place of the file's.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """Compare a recording's phrases with the expected ones, and exit with 1 if they differ."""
+    settings = with_config(settings, config)
+
+    from force_language.describing.checking import check_recording
+
+    report = check_recording(recording, expect, settings, update=update, tolerance=tolerance)
+    print(report)
+    raise typer.Exit(0 if report.passed else 1)

@@ -1,0 +1,26 @@
+"""Everything that decides which phrases a recording gives."""
+
+from force_language.contacts.settings import ContactSettings
+from force_language.frames import FrameSettings
+from force_language.recordings import RecordingSettings
+from nonverbal_common.settings import Settings, setting
+
+
+class ModelSettings(Settings):
+    model: str = setting("", "A model file from `force-language train`; empty for the shipped one.")
+    person: str = setting("", "A profile from `force-language calibrate`, if any.", live=True)
+
+
+class OwnMotionSettings(Settings):
+    command_topic: str = setting(
+        "wrench_command", "While a force is commanded here, contacts get no phrase. May be empty."
+    )
+    odometry_topic: str = setting(
+        "", "A mobile base's odometry, so that its braking is not taken for a push."
+    )
+
+
+class DescribeSettings(
+    OwnMotionSettings, ContactSettings, FrameSettings, ModelSettings, RecordingSettings
+):
+    pass
