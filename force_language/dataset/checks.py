@@ -49,7 +49,8 @@ def check_force(force: Array, rate_hz: float) -> None:
 
 def evenly_spaced(times: Array, force: Array) -> tuple[Array, float]:
     """The force at as many even steps as it had samples, and their rate."""
-    if not np.isfinite(times).all() or (np.diff(times) < 0).any() or times[-1] == times[0]:
+    steps = np.diff(times)
+    if not (np.isfinite(steps).all() and (steps >= 0).all() and steps.any()):
         raise NonverbalError("it needs at least two samples, at rising times")
     times = times - times[0]
     rate_hz = float(f"{(len(times) - 1) / times[-1]:.9g}")

@@ -31,6 +31,7 @@ from force_language.vocabulary import Array, Phrase
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name, write_atomically
 from nonverbal_common.tables import Column, csv_bytes
+from nonverbal_common.tables.reading import MAX_LENGTH, MAX_ROWS
 
 
 def save_dataset(folder: Path, trials: Sequence[Trial]) -> None:
@@ -129,6 +130,8 @@ def _table(path: Path, columns: Sequence[Column]) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
+    if len(content) > MAX_LENGTH or content.count(b"\n") > MAX_ROWS:
+        raise NonverbalError(f"{path} would grow too large to read: record into a new folder")
     write_atomically(path, gzip.compress(content, 1) if path.suffix == ".gz" else content)
 
 

@@ -52,7 +52,7 @@ UNCLASSED = """actively adroitly agilely anxiously ardently assuredly awkwardly 
     passionately perceptibly persistently playfully politely rashly readily recklessly relentlessly
     resolutely restlessly rudely ruthlessly skilfully skillfully smartly sneakily spiritedly
     sprightly steadfastly sternly stiffly stoutly stubbornly sturdily tensely tightly warmly
-    zealously"""
+    zealously coldly coyly gaily gladly grimly oddly proudly sadly sloppily slyly tamely wisely"""
 
 FAMILY_OF = {word: family for family, words in FAMILIES.items() for word in words.split()}
 COMMON_ADVERBS = tuple(sorted({*FAMILY_OF, *UNCLASSED.split()} - set(MODIFIERS)))

@@ -10,7 +10,6 @@ from force_language.vocabulary import MODIFIERS
 class Role(Enum):
     DIRECTION = auto()
     MANNER = auto()
-    URGENCY = auto()  # "right now": it is `immediately` unless a manner is given
     DEGREE = auto()  # "very": only before a manner
     VERB = auto()
     OBJECT = auto()  # "it": only straight after a verb
@@ -32,13 +31,14 @@ class Term:
 
 DIRECTIONS = {
     "forward": """forward forwards fwd ahead front frontward frontwards in_front forth onward
-        onwards advance""",
+        onwards advance forwardly""",
     "backward": """backward backwards back behind rear rearward rearwards reverse in_reverse
-        retreat back_up back_it_up back_off back_away""",
+        retreat back_up back_it_up back_off back_away backwardly""",
     "left": "left leftward leftwards left_side left_hand_side",
     "right": "right rightward rightwards right_side right_hand_side",
-    "up": "up upward upwards above higher upper skyward lift raise rise elevate ascend",
-    "down": "down downward downwards below beneath lower descend",
+    "up": """up upward upwards upwardly above higher top upper skyward lift raise rise elevate
+        ascend""",
+    "down": "down downward downwards below beneath bottom lower descend downwardly",
 }
 TAKE_AN_OBJECT = ("lift", "raise", "elevate", "lower")
 
@@ -54,29 +54,46 @@ SYNONYMS = {
     "carefully": "careful with_care",
     "quickly": "fast faster quick quicker rapid swift",
     "sharply": "sharp",
+    "abruptly": "abrupt",
+    "forcefully": "forceful",
     "suddenly": "sudden",
     "harshly": "hard harder harsh rough",
     "firmly": "firm",
     "strongly": "strong stronger with_force",
-    "greatly": "a_lot far big large a_long_way",
+    "greatly": "a_lot far big large a_long_way all_the_way",
     "significantly": "significant quite_a_bit quite_a_lot",
 }
 
-THINGS = "arm robot gripper hand base tool end_effector box object cart handle load"
+# These set the manner only where no adverb does.
+IMPLIED = {
+    **dict.fromkeys(["right now", "right away", "straight away", "at once", "asap"], "immediately"),
+    "nudge": "slightly",
+    "inch": "slightly",
+    "creep": "slowly",
+    "ease": "softly",
+    "tap": "lightly",
+    "yank": "sharply",
+    "jerk": "sharply",
+    "dash": "quickly",
+}
+
+THINGS = "arm robot robot_arm gripper hand base tool end_effector box object cart handle load"
 PLAIN_ROLES = {
-    Role.URGENCY: "right_now right_away straight_away at_once asap",
-    Role.DEGREE: "very really extremely quite super so ever_so pretty fairly rather much nice_and",
+    Role.DEGREE: "very really extremely quite super ever_so pretty fairly rather much nice_and",
     Role.VERB: """move go push pull press slide shift nudge drive walk step head come scoot bring
         shove tug drag glide proceed continue travel guide apply force give_it_a keep_going
-        keep_moving keep_pushing start_moving mind_moving""",
+        keep_moving keep_pushing start_moving mind_moving lean inch creep ease tap yank jerk
+        dash""",
     Role.OBJECT: "it this that yourself "
     + " ".join(f"the_{thing} your_{thing}" for thing in THINGS.split()),
     Role.TOWARDS: " ".join(f"{to} {to}_the {to}_your" for to in ("to", "toward", "towards")),
     Role.AND: "and but plus",
-    Role.CHAT: "ok okay hey hi um uh er well now just thanks thank_you",
+    Role.CHAT: "ok okay yeah yes oh hey hi um uh er well so like now just thanks thank_you",
     Role.FILLER: """please pls plz kindly robot a an some more further farther over also diagonally
         directly straight for_me can_you could_you would_you will_you i_want_you_to i_need_you_to
-        i'd_like_you_to i_would_like_you_to let's lets try_to kind_of sort_of""",
+        i'd_like_you_to i_would_like_you_to let's lets try_to kind_of sort_of kinda sorta
+        diagonal both at_the_same_time can_u you_should i_want_it_to i'd_like_it_to right_now
+        right_away straight_away at_once asap""",
 }
 
 REFUSALS = {
@@ -97,7 +114,7 @@ REFUSALS = {
         north south east west""",
     "is a saying, and names no direction": """slow_down slow_up slower_down speed_up hurry_up
         calm_down firm_up rough_up steady_up big_up all_right that's_right right_side_up
-        right_move reverse_direction come_over""",
+        right_move reverse_direction come_over ease_up ease_down ease_back top_up a_lift a_raise""",
     "can be read in two ways: join two directions with 'and', or give one": """right_ahead
         right_back right_behind right_above right_below right_beneath right_in_front left_behind
         left_over back_down back_to and_right_now and_right_away""",

@@ -12,6 +12,7 @@ from nonverbal_common.errors import NonverbalError
 # Real words within a typo of ours, such as "night" and "backyard".
 LOOKALIKES = frozenset(Path(__file__).with_name("lookalikes.txt").read_text().split())
 LONG_ADVERB = 8
+REFUSED = frozenset(text for text, term in LEXICON.items() if term.role is Role.REFUSED)
 
 # Refused words are here so that a mistyped "don't" never becomes "down".
 TARGETS = (
@@ -38,7 +39,9 @@ def mended(word: str, following: str, own_adverbs: Sequence[str] = ()) -> str:
     near = near_words(word, (*TARGETS, *own_adverbs, *rivals))
     if len({LEXICON[w].meaning if w in LEXICON else w for w in near}) > 1:
         raise NonverbalError(f"{word!r} could be {' or '.join(map(repr, near))}: type it again")
-    return near[0] if near else word
+    # An unknown word is refused anyway, and better under its own name: "pace" is not "face".
+    far_fetched = near and near[0] in REFUSED and sorted(near[0]) != sorted(word)
+    return near[0] if near and (word.endswith("ly") or not far_fetched) else word
 
 
 def near_words(word: str, targets: Sequence[str] = TARGETS) -> list[str]:

@@ -22,6 +22,9 @@ REWORDINGS = (
     (r"\bgo ahead (and |, )?(?=(\w+ly )?(move|go|push|pull|slide|lift|raise|lower)\b)", ""),
     (r"\bin (the|an?) (?!right direction)((\w+ ){1,3})direction\b", r"to \2"),
     (r"\bin an? ((\w+ ){1,2})(way|manner|motion)\b", r"\1"),
+    (r"\bat an? ((\w+ ){1,2})(pace|speed)\b", r"\1"),
+    (r"\bwith ((\w+ ){1,3}?)(of )?(force|pressure)\b", r"\1"),
+    (r"\bas (\w+) as (possible|you can)\b", r"\1"),
     (r"\b(the|your) right (?=now|away)", "the rightward "),
 )
 
@@ -54,6 +57,10 @@ def terms_of(text: str, known: tuple[str, ...]) -> list[Term]:
 def _words(text: str) -> list[str]:
     if len(text) > MAX_TEXT_LENGTH:
         raise NonverbalError(f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters")
+    if re.search(r"(^|\s)-\w", text):
+        raise NonverbalError(
+            "a minus sign may or may not reverse a direction: name the one you mean"
+        )
     plain = unicodedata.normalize("NFKC", text).lower().translate(SAME_AS).replace("\n", ".")
     return re.findall(r"\w+(?:'\w+)*|[^\s']", plain)
 
@@ -84,5 +91,5 @@ def _lexicon(known: tuple[str, ...]) -> tuple[dict[str, Term], frozenset[str]]:
         taken = text in LEXICON and LEXICON[text].role in (Role.REFUSED, Role.DIRECTION)
         if text and not taken:
             lexicon[text] = Term(text, Role.MANNER, adverb)
-    words = {word for text in lexicon for word in text.split()}
+    words = {word for text in lexicon for word in text.split()} | {"possible"}
     return lexicon, frozenset(words)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from force_language.language.adverbs import FAMILIES, FAMILY_OF, OPPOSED
-from force_language.language.lexicon import LEXICON, TAKE_AN_OBJECT, Role, Term
+from force_language.language.lexicon import IMPLIED, LEXICON, TAKE_AN_OBJECT, Role, Term
 from force_language.language.terms import terms_of
 from force_language.vocabulary import AXES, DIRECTIONS, NO_MODIFIER, Phrase
 from nonverbal_common.errors import NonverbalError
@@ -81,6 +81,8 @@ def _direction(terms: list[Term]) -> str:
 
 
 def _check_is_a_request(terms: list[Term], known: Sequence[str]) -> None:
+    if _right_is_an_aside(terms):
+        raise NonverbalError("'right' may be only a remark here: say 'to the right' if you mean it")
     if _having(Role.VERB, terms) or LEXICON["please"] in terms:
         return
     if any(term.text == "?" for term in terms) and not any(t.text.endswith(" you") for t in terms):
@@ -92,6 +94,14 @@ def _check_is_a_request(terms: list[Term], known: Sequence[str]) -> None:
         if rare or (_having(Role.CHAT, terms) and not manners):
             said = " ".join(term.text for term in terms if term.role is not Role.PAUSE)
             raise NonverbalError(f"{said!r} may be only a remark: to ask for a push, add 'move'")
+
+
+def _right_is_an_aside(terms: list[Term]) -> bool:
+    """As in "go up, right?" and "right, go up", but not in the list "right, up"."""
+    line = " ".join(term.text for term in terms)
+    if re.match(r"right [,.!] ", line) and terms[2].role not in (Role.DIRECTION, Role.AND):
+        return bool(_having(Role.VERB, terms) or _having(Role.DIRECTION, terms[2:]))
+    return bool(re.search(r"[,.] right \?", line))
 
 
 def _check_is_one_push(terms: list[Term]) -> None:
@@ -108,7 +118,6 @@ def _check_is_one_push(terms: list[Term]) -> None:
             or _having(Role.CHAT, between)
             or re.search(r"[;!?]|(?<!\.)\.(?!\.)", marks)
             or (_having(Role.MANNER, between) and len(adverbs) > 1)
-            or (first.text == "right" and start == 0 and marks and _having(Role.MANNER, between))
         ):
             raise NonverbalError(
                 f"{first.text!r} and {second.text!r} read as two steps, and one force cannot be a"
@@ -122,7 +131,7 @@ def _modifier(terms: list[Term]) -> str:
     manners = [term for term in _having(Role.MANNER, terms) if term not in graded]
     adverbs = list(dict.fromkeys(term.meaning for term in manners))
     if not adverbs:
-        return "immediately" if _having(Role.URGENCY, terms) else NO_MODIFIER
+        return next((IMPLIED[term.text] for term in terms if term.text in IMPLIED), NO_MODIFIER)
     if len(adverbs) == 1:
         return adverbs[0]
     for a, b in combinations(adverbs, 2):

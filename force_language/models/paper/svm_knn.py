@@ -1,5 +1,6 @@
 """The paper's classical baseline, which sees only a push's final impulse."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,4 +61,8 @@ class SvmKnn(CurveModel):
 
 
 def _classifier(impulses: Array, words: Any) -> Any:
-    return (SVC(C=PENALTY) if len(set(words)) > 1 else DummyClassifier()).fit(impulses, words)
+    classifier = SVC(C=PENALTY) if len(set(words)) > 1 else DummyClassifier()
+    with warnings.catch_warnings():
+        # In a small data set most words occur once, which scikit-learn takes for a mistake.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        return classifier.fit(impulses, words)
