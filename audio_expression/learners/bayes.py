@@ -1,6 +1,7 @@
 """The Bayesian learner: ask what is worth most, and stop when nothing is worth a question."""
 
 import random
+import statistics
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,9 +11,19 @@ from audio_expression.learners.belief import Belief
 from audio_expression.learners.gain import gains
 from audio_expression.learners.kinds import Expectation, kinds_of_listener
 from audio_expression.learners.learner import FULL_CONFIDENCE, Answer, Learner
+from audio_expression.learners.tally import tally
 from audio_expression.vocabulary import Vocabulary
 
-P = {"price": 0.012, "most": 10, "fit": 0.6}
+# A question must be expected to add this much to a state's recognition. Among more sounds than
+# the study's 27 the price falls, because one answer also helps to judge more of the others.
+PRICE = 0.045
+PRICED_SOUNDS = 27
+WEAK_CERTAINTY, WEAK_STATE_DISCOUNT = 0.8, 3
+CONFIRMATIONS, MOST_TRIES_TO_CONFIRM = 2, 5
+MOST_QUESTIONS_PER_STATE = 12
+MOST_EARLIER_ANSWERS = 200
+NOT_GUESSING, SURELY_GUESSING = 0.02, 0.95
+LEAST_CERTAINTY = 0.6
 
 
 class Bayes(Learner):
@@ -25,57 +36,75 @@ class Bayes(Learner):
     ) -> None:
         super().__init__(vocabulary)
         self._belief = Belief(kinds_of_listener(vocabulary, expected))
+        self._price = PRICE * min(PRICED_SOUNDS / len(vocabulary.sounds), 1) ** 0.5
         dice = random.Random(f"{seed}")
         self._tie_breaks = 1e-9 * np.array([dice.random() for _ in vocabulary.sounds])
-        for answer in earlier:
+        self._tally = tally(vocabulary, ())
+        self._ratings: list[float] = []
+        for answer in list(earlier)[-MOST_EARLIER_ANSWERS:]:
             self._check(answer)
-            self._update(answer)
+            self._believe(answer)
         self._plan()
 
     @property
     def done(self) -> bool:
-        asked, states = len(self.answers), len(self._states)
-        return asked >= P["most"] * states or (asked >= states and self._gains.max() < P["price"])
+        per_state, guessing = len(self.answers) / len(self._states), self._belief.guessing
+        if per_state >= MOST_QUESTIONS_PER_STATE or (per_state >= 1 and guessing > SURELY_GUESSING):
+            return True
+        return guessing < NOT_GUESSING and not self._unsettled.any()
 
     def scores(self) -> np.ndarray:
         return FULL_CONFIDENCE * (2 * self._chances.mean[:-1] - 1)
 
     def certainty(self) -> dict[str, float]:
-        sure = self._chances.mean[range(len(self._states)), self._choice]
-        return dict(zip(self._states, sure.tolist(), strict=True))
+        return dict(zip(self._states, self._certainty.tolist(), strict=True))
 
     @property
     def looks_random(self) -> bool:
-        return bool(self._belief.weights[-1] > 0.5)
+        return self._belief.guessing > 0.5
 
     def doubts(self) -> tuple[str, ...]:
         if self.looks_random:
             return ("The answers look random: they do not depend on the sound.",)
-        return tuple(
-            f"No sound is reliably heard as '{state}'."
-            for state, sure in self.certainty().items()
-            if sure < P["fit"]
-        )
+        unfit = [state for state, sure in self.certainty().items() if sure < LEAST_CERTAINTY]
+        return tuple(f"No sound is reliably heard as '{state}'." for state in unfit)
+
+    def _learn(self, answer: Answer) -> None:
+        self._tally[self._believe(answer)] += 1
+        self._plan()
+
+    def _believe(self, answer: Answer) -> tuple[int, int]:
+        """Update the belief, and give the answer's place in a tally."""
+        heard, sound = [*self._states, None].index(answer.state), self._sound_numbers[answer.sound]
+        weight = 1.0
+        if answer.state is not None and answer.confidence is not None:
+            # People use the scale differently, so a rating counts only against their own usual one.
+            self._ratings.append(float(answer.confidence))
+            weight = np.exp((self._ratings[-1] - statistics.fmean(self._ratings)) / FULL_CONFIDENCE)
+        self._belief.update(sound, heard, weight)
+        return heard, sound
+
+    def _plan(self) -> None:
+        """Give each state its own sound, and find what another question would be worth."""
+        self._chances = self._belief.chances()
+        chosen = linear_sum_assignment(self._chances.mean[:-1] + self._tie_breaks, maximize=True)
+        self._choice: list[int] = chosen[1].tolist()
+        self._certainty = self._chances.mean[chosen]
+        self._gains = gains(self._chances, self._choice)
+
+        # However sure the belief is, a sound is not kept until it has been named rightly twice.
+        tries = self._tally.sum(axis=0)[self._choice]
+        unconfirmed = (self._tally[chosen] < CONFIRMATIONS) & (tries < MOST_TRIES_TO_CONFIRM)
+        self._gains[chosen] = np.maximum(self._gains[chosen], self._price * unconfirmed)
+        price = self._price / np.where(self._certainty < WEAK_CERTAINTY, WEAK_STATE_DISCOUNT, 1)
+        self._unsettled = self._gains.max(axis=1) >= price
 
     def _question(self) -> int:
         return int(np.argmax(self._gains.sum(axis=0) + self._tie_breaks))
-
-    def _learn(self, answer: Answer) -> None:
-        self._update(answer)
-        self._plan()
-
-    def _update(self, answer: Answer) -> None:
-        heard = [*self._states, None].index(answer.state)
-        self._belief.update(self._sound_numbers[answer.sound], heard)
-
-    def _plan(self) -> None:
-        self._chances = self._belief.chances()
-        worth = self._chances.mean[:-1] + self._tie_breaks
-        self._choice: list[int] = linear_sum_assignment(worth, maximize=True)[1].tolist()
-        self._gains = gains(self._chances, self._choice)
 
     def _chosen(self) -> list[int]:
         return self._choice
 
     def _share_settled(self) -> float:
-        return len(self.answers) / (len(self.answers) + len(self._states))
+        to_come = CONFIRMATIONS * self._unsettled.sum()
+        return float(len(self.answers) / (len(self.answers) + to_come))

@@ -3,16 +3,14 @@
 A listener has a general impression of each sound: a softmax over the answers, whose logits are a
 Gaussian process over the sound parameters. Their own way with one sound is a Dirichlet draw around
 that impression, so they tend to repeat themselves. Now and then they slip and answer at random.
-Several kinds of listener are weighed side by side, each by assumed-density filtering.
+Each kind of listener is followed by assumed-density filtering, and weighed by Bayes' rule.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from audio_expression.learners.kinds import Kinds
-
-PROBIT = np.pi / 4  # how fast uncertain logits flatten a softmax
+from audio_expression.learners.kinds import PROBIT, Kinds
 
 
 @dataclass(frozen=True)
@@ -28,28 +26,37 @@ class Belief:
 
     def __init__(self, kinds: Kinds) -> None:
         self._kinds = kinds
-        self.weights = kinds.weights.copy()
+        self._weights = kinds.weights
         self._logits = kinds.logits.copy()
-        self._variance = np.zeros_like(self._logits) + kinds.covariance(0)[:, :1, None]
+        self._variance = np.zeros_like(self._logits) + kinds.variances.sum(axis=1)[:, None, None]
         self._counts = np.zeros_like(self._logits)
-        # The covariance is the prior's less one outer product per answer: no sounds x sounds table.
-        self._factors = np.zeros((*self._logits.shape[:2], 0, self._logits.shape[2]))
+        # The logits' covariance is K - K[:, heard] @ known @ K[heard], where K is the prior's.
+        # So memory follows the sounds heard, not the square of the sounds there are.
+        self._heard: list[int] = []
+        self._prior_rows = np.zeros((len(self._logits), 0, self._logits.shape[2]))
+        self._known = np.zeros((*self._logits.shape[:2], 0, 0))
+
+    @property
+    def guessing(self) -> float:
+        """The probability that the listener answers without regard to the sound."""
+        return float(self._weights[-1])
 
     def chances(self) -> Chances:
         impression, flattening = self._impression(slice(None))
         freshness, slips = self._kinds.freshness[:, None, None], self._kinds.slips[:, None, None]
         strength = freshness + self._counts.sum(axis=1, keepdims=True)
         own = (self._counts + freshness * impression) / strength
-        from_impression = (freshness / strength) ** 2 * impression * (1 - impression)
-        from_impression *= 1 - 1 / flattening
-        variance = (own * (1 - own) + strength * from_impression) / (strength + 1)
-        each = (1 - slips) * own + slips / own.shape[1]
-        mean = np.einsum("k,kas->as", self.weights, each)
-        spread = (1 - slips) ** 2 * variance + (each - mean) ** 2
-        return Chances(mean, np.einsum("k,kas->as", self.weights, spread))
+        impression_variance = impression * (1 - impression) * (1 - 1 / flattening)
+        own_variance = own * (1 - own) + freshness**2 / strength * impression_variance
+        own_variance /= strength + 1
 
-    def update(self, sound: int, answer: int, weight: float = 1.0) -> float:
-        """Take in one answer, and give the chance that it had."""
+        each = (1 - slips) * own + slips / own.shape[1]
+        mean = np.einsum("k,kas->as", self._weights, each)
+        spread = (1 - slips) ** 2 * own_variance + (each - mean) ** 2
+        return Chances(mean, np.einsum("k,kas->as", self._weights, spread))
+
+    def update(self, sound: int, answer: int, weight: float) -> None:
+        """Take in one answer, which counts `weight` times: at most 3."""
         impression, flattening = self._impression(sound)
         freshness, slips = self._kinds.freshness, self._kinds.slips
         counts = self._counts[:, :, sound]
@@ -57,25 +64,29 @@ class Belief:
         afresh, repeated = share * freshness * impression[:, answer], share * counts[:, answer]
         likelihood = afresh + repeated + slips / counts.shape[1]
 
+        self._weights = self._weights * likelihood / (self._weights @ likelihood)
+        counts[:, answer] += weight * (afresh + repeated) / likelihood
         # Only an answer made afresh says anything of the impression, and so of other sounds.
         news = weight * (afresh / likelihood)[:, None]
-        surprise = (np.arange(counts.shape[1]) == answer) - impression
-        curvature = news * impression * (1 - impression) / flattening**2
-        known = self._factors[:, :, None, :, sound] @ self._factors
-        covariance = self._kinds.covariance(sound)[:, None] - known[:, :, 0]
-        factor = covariance * np.sqrt(curvature)[:, :, None]
-        self._logits += covariance * (news * surprise / flattening)[:, :, None]
-        self._variance -= factor**2
-        self._factors = np.concatenate([self._factors, factor[:, :, None]], axis=2)
-        counts[:, answer] += weight * (afresh + repeated) / likelihood
+        slope = news * ((np.arange(counts.shape[1]) == answer) - impression) / flattening
+        self._condition(sound, slope, news * impression * (1 - impression) / flattening**2)
 
-        chance = float(self.weights @ likelihood)
-        self.weights = self.weights * likelihood / chance
-        return chance
+    def _condition(self, sound: int, slope: np.ndarray, curvature: np.ndarray) -> None:
+        """The Gaussian update, from the log evidence's derivatives in one sound's logits."""
+        if sound not in self._heard:
+            self._heard.append(sound)
+            row = self._kinds.covariance(sound)[:, None]
+            self._prior_rows = np.concatenate([self._prior_rows, row], axis=1)
+            self._known = np.pad(self._known, [(0, 0), (0, 0), (0, 1), (0, 1)])
+        mix = -(self._known @ self._prior_rows[:, None, :, sound, None])[..., 0]
+        mix[:, :, self._heard.index(sound)] += 1
+        covariance = mix @ self._prior_rows
+        self._logits += slope[..., None] * covariance
+        self._variance -= curvature[..., None] * covariance**2
+        self._known += (curvature[..., None] * mix)[..., None] * mix[:, :, None]
 
     def _impression(self, sounds: int | slice) -> tuple[np.ndarray, np.ndarray]:
-        variance = self._variance[:, :, sounds]
-        flattening = np.sqrt(1 + PROBIT * variance)
+        flattening = np.sqrt(1 + PROBIT * self._variance[:, :, sounds])
         logits = self._logits[:, :, sounds] / flattening
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True), flattening

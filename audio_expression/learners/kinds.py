@@ -1,5 +1,10 @@
-"""The kinds of listener that the Bayesian learner weighs against each other."""
+"""The kinds of listener that the Bayesian learner weighs against each other.
 
+A kind is a way of hearing (which answers are expected, and along which parameters the listener
+may differ from them) together with a habit (how closely they repeat themselves).
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -8,94 +13,97 @@ import numpy as np
 from audio_expression.learners.likeness import likeness
 from audio_expression.vocabulary import Vocabulary
 
-H = {
-    "typ": 1.0,
-    "loose": 5.0,
-    "main": 16.0,
-    "side": 2.0,
-    "even": 10.0,
-    "bias": 0.5,
-    "inter": 0.5,
-    "none": -1.5,
-    "swap": 0.1,
-    "blank": 0.08,
-    "rnd": 0.01,
-    "loosew": 0.3,
-    "f0": 0.4,
-    "f1": 2.0,
-    "f2": 8.0,
-    "w0": 0.3,
-    "w1": 0.35,
-    "w2": 0.3,
-    "s0": 0.005,
-    "s3": 0.25,
-    "w3": 0.05,
-    "sharp": 1.0,
-}
+PROBIT = np.pi / 4  # how fast uncertain logits flatten a softmax
+
+# Variances of the logits, shared out among the parameters.
+OPEN_VARIANCE = 10.0  # someone who heeds every parameter
+ONE_PARAMETER_VARIANCE, OTHER_PARAMETERS_VARIANCE = 25.0, 1.5
+INTERACTION_SHARE, MOST_INTERACTION_VARIANCE = 0.5, 2.0
+BIAS_VARIANCE = 0.3  # of a liking for one answer, whatever the sound
+NONE_LOGIT = -1.5
+
+# (share, sharpness, variance): a typical person is surer than the average of many people.
+AS_EXPECTED = ((0.7, 1.4, 2.0), (0.3, 1.0, 5.0))
+SWAPPED_SHARE = 0.15
 MOST_STATES_TO_SWAP = 4
+RANDOM_SHARE = 0.03
+# (share, freshness, slips)
+HABITS = ((0.3, 0.3, 0.005), (0.35, 2.5, 0.005), (0.3, 8.0, 0.005), (0.05, 2.5, 0.25))
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """What listeners are expected to answer, before this one has."""
+    """What a listener is expected to answer, before they have."""
 
     chances: np.ndarray
     """(answers, sounds). The last answer is "none of these"."""
     heed: np.ndarray
-    """(parameters,), summing to 1: on which parameters people differ from that."""
+    """(parameters,), summing to 1: along which parameters people differ from those chances."""
     trust: float
+    """The share of listeners whom this describes at all."""
 
 
 @dataclass(frozen=True)
 class Kinds:
-    """One row for each kind. The last one answers without regard to the sound."""
+    """One row for each kind. The last kind answers without regard to the sound."""
 
     vocabulary: Vocabulary
     weights: np.ndarray
     logits: np.ndarray
-    spreads: np.ndarray
+    """(kinds, answers, sounds): the prior mean."""
+    variances: np.ndarray
+    """(kinds, parameters + 2): by each parameter, by their interactions, and of the bias."""
     freshness: np.ndarray
+    """The Dirichlet's concentration. Near 0, a sound gets the same answer every time."""
     slips: np.ndarray
+    """The share of answers given at random."""
 
     def covariance(self, sound: int) -> np.ndarray:
-        alike = likeness(self.vocabulary, [self.vocabulary.sounds[sound]])[:, 0]
-        return self.spreads @ np.vstack([alike, alike.mean(axis=0) ** 3, np.ones_like(alike[0])])
+        """(kinds, sounds): the prior covariance of every sound's logit with this one's."""
+        alike = likeness(self.vocabulary, [sound])[:, 0]
+        return self.variances @ np.vstack([alike, alike.mean(axis=0) ** 3, np.ones_like(alike[0])])
 
 
 def kinds_of_listener(vocabulary: Vocabulary, expected: Expectation | None) -> Kinds:
-    states, parameters = len(vocabulary.states), len(vocabulary.parameters)
-    blank = np.zeros((states + 1, len(vocabulary.sounds)))
-    blank[-1] = H["none"]
-    even = np.full(parameters, 1 / parameters)
+    blank = np.zeros((len(vocabulary.states) + 1, len(vocabulary.sounds)))
+    blank[-1] = NONE_LOGIT
+    parameters = len(vocabulary.parameters)
+    ways = list(_open_ways(blank, parameters, 1 - expected.trust if expected else 1))
+    if expected:
+        ways += _expected_ways(expected)
+
     rows = []
+    for weight, logits, by_parameter in ways:
+        interactions = min(INTERACTION_SHARE * by_parameter.sum(), MOST_INTERACTION_VARIANCE)
+        variances = np.array([*by_parameter, interactions, BIAS_VARIANCE])
+        unflattened = logits * np.sqrt(1 + PROBIT * variances.sum())
+        rows += [(weight * share, unflattened, variances, *habit) for share, *habit in HABITS]
+    # With one state, the same answer to every sound is no sign of guessing.
+    guessing = RANDOM_SHARE if len(vocabulary.states) > 1 else 0.0
+    rows.append((guessing, blank, np.array([0] * (parameters + 1) + [1.0]), 1000.0, 0.01))
+    weights, *columns = map(np.array, zip(*rows, strict=True))
+    return Kinds(vocabulary, weights / weights.sum(), *columns)
 
-    def add(w, logits, main):
-        v = np.array([*main, H["inter"] * min(sum(main), 5), H["bias"]])
-        rows.append((w, logits * np.sqrt(1 + np.pi / 4 * v.sum()), v))
 
-    open_share = 1.0 if expected is None else 1 - expected.trust
-    add(open_share / 2, blank, H["even"] * even)
+Way = tuple[float, np.ndarray, np.ndarray]
+"""A way of hearing: its weight, its mean logits, and their variance by each parameter."""
+
+
+def _open_ways(blank: np.ndarray, parameters: int, share: float) -> Iterator[Way]:
+    """Listeners of whom nothing is expected. Half go mainly by one parameter."""
+    yield share / 2, blank, np.full(parameters, OPEN_VARIANCE / parameters)
     for one in np.eye(parameters):
-        add(open_share / 2 / parameters, blank, H["main"] * one + H["side"] * even)
-    if expected is not None:
-        logits = np.log(expected.chances)
-        logits -= logits.mean(axis=0)
-        orders = (
-            list(permutations(range(states))) if states <= MOST_STATES_TO_SWAP else [range(states)]
-        )
-        for number, order in enumerate(orders):
-            w = expected.trust * (H["swap"] / (len(orders) - 1) if number else 1 - H["swap"])
-            add(w * (1 - H["loosew"]), H["sharp"] * logits[[*order, -1]], H["typ"] * expected.heed)
-            add(
-                w * H["loosew"], logits[[*order, -1]] * H.get("ls", 0.7), H["loose"] * expected.heed
-            )
-    habits = [
-        (H["w0"], H["f0"], H["s0"]),
-        (H["w1"], H["f1"], H["s0"]),
-        (H["w2"], H["f2"], H["s0"]),
-        (H["w3"], H["f1"], H["s3"]),
-    ]
-    full = [(w * share, m, v, f, s) for w, m, v in rows for share, f, s in habits]
-    full.append((H["rnd"], blank, np.array([0] * (parameters + 1) + [1.0]), 1e3, 0.01))
-    w, m, v, f, s = map(np.array, zip(*full, strict=True))
-    return Kinds(vocabulary, w / w.sum(), m, v, f, s)
+        variances = ONE_PARAMETER_VARIANCE * one + OTHER_PARAMETERS_VARIANCE / parameters
+        yield share / 2 / parameters, blank, variances
+
+
+def _expected_ways(expected: Expectation) -> Iterator[Way]:
+    """Listeners who group the sounds as expected, some under swapped meanings."""
+    logits = np.log(expected.chances) - np.log(expected.chances).mean(axis=0)
+    states = tuple(range(len(logits) - 1))
+    orders = list(permutations(states)) if len(states) <= MOST_STATES_TO_SWAP else [states]
+    for order in orders:
+        weight = 1 - SWAPPED_SHARE if order == states else SWAPPED_SHARE / (len(orders) - 1)
+        for share, sharpness, variance in AS_EXPECTED:
+            means = sharpness * logits[[*order, -1]]
+            yield expected.trust * weight * share, means, variance * expected.heed

@@ -13,7 +13,9 @@ from audio_expression.vocabulary import STUDY_VOCABULARY, Vocabulary
 
 STREAK_TO_RETIRE = 3
 SMALL_CHANGE = 2.0
-STEPS_PER_STATE = 11  # with one step per sound, the study's limit of 60
+# Either gives the study's limit of 60 steps; another vocabulary gets the larger.
+STEPS_PER_SOUND = 60 / 27
+STEPS_PER_STATE = 20
 FIRST_UNINFORMED_SOUND = Sound(140, 2, "flat")
 
 # The informed start of Roy et al.'s study, in the order of STUDY_VOCABULARY.sounds.
@@ -58,7 +60,7 @@ class Ucb1(Learner):
         states, sounds = len(self._states), len(vocabulary.sounds)
         self._seed = seed
         self._study_rule = study_rule
-        self._limit = sounds + STEPS_PER_STATE * states
+        self._limit = max(round(STEPS_PER_SOUND * sounds), STEPS_PER_STATE * states)
         self._values = np.full((states, sounds), FULL_CONFIDENCE) if start is None else start.copy()
         self._plays = np.zeros(sounds) if start is None else np.ones(sounds)
         self._streaks = dict.fromkeys(self._states, 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from audio_expression.learners.likeness import level_numbers, starting_sounds
 from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 
@@ -35,11 +36,12 @@ def synthetic_listener(vocabulary: Vocabulary, seed: int = 0) -> Listener:
     """Someone with an ideal sound in mind for each state, who names the nearest ideal.
 
     They heed some parameters more than others, have quirks, and reject what is far from every
-    ideal. About half of each ideal's levels are those of the state's starting sound. This is not
+    ideal. About a third of each ideal's levels are those of the state's starting sound. This is not
     the Bayesian learner's own model of a listener, so that it is a test of that learner.
     """
     dice = np.random.default_rng(seed)
-    positions = _positions(vocabulary, vocabulary.sounds)
+    levels = level_numbers(vocabulary).T
+    positions = levels / np.maximum(levels.max(axis=0), 1)
     ideals = _ideals(vocabulary, positions, dice)
     heed = dice.dirichlet(np.full(positions.shape[1], 2.0))
     distance = np.sqrt((ideals[:, None] - positions) ** 2 @ heed)
@@ -48,24 +50,16 @@ def synthetic_listener(vocabulary: Vocabulary, seed: int = 0) -> Listener:
     odds = np.exp(-distance / dice.uniform(0.03, 0.09))
     slips = dice.uniform(0, 0.04)
     chances = (1 - slips) * odds / odds.sum(axis=0) + slips / len(odds)
-    usual = dice.uniform(6, 10) * (0.5 + chances / 2)
-    ratings = np.clip(np.round(usual[:, :, None] + [-1, 0, 1]), 0, 10)
+    # As loosely as real ratings do, these follow how sure the listener is.
+    usual = dice.uniform(6, 10) * (0.8 + 0.2 * chances)
+    ratings = np.clip(np.round(usual[:, :, None] + [-2, -1, 0, 1, 2]), 0, 10)
     ratings[-1] = 0
     return Listener(vocabulary, chances, ratings.tolist(), dice)
 
 
-def _positions(vocabulary: Vocabulary, sounds: Sequence[Sound]) -> np.ndarray:
-    """(sounds, parameters): each level's place in its list, from 0 to 1."""
-    places = {
-        name: dict(zip(levels, np.linspace(0, 1, len(levels)), strict=True))
-        for name, levels in vocabulary.parameters.items()
-    }
-    return np.array([[places[n].get(getattr(s, n), 0.5) for n in places] for s in sounds])
-
-
 def _ideals(vocabulary: Vocabulary, positions: np.ndarray, dice: np.random.Generator) -> np.ndarray:
     """(states, parameters): of a few draws, the one whose ideals are easiest to tell apart."""
-    starting = _positions(vocabulary, [state.sound for state in vocabulary.states.values()])
+    starting = positions[starting_sounds(vocabulary)]
     own = positions[dice.integers(len(positions), size=(8, len(starting)))]
     draws = np.where(dice.random(own.shape) < 0.3, starting, own)
     apart = np.linalg.norm(draws[:, :, None] - draws[:, None], axis=-1)
