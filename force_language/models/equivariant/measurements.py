@@ -61,8 +61,8 @@ def measure(steps: Array) -> Measurements:
     force = smoothed(steps)
     strength = lengths(force) + TINY
     felt = _above(strength, 0.1)
-    gross = strength @ felt * STEP
-    typical = (strength * felt) @ strength * STEP / gross
+    gross = float(strength @ felt) * STEP
+    typical = float((strength * felt) @ strength) * STEP / gross
     impulse = steps.sum(axis=0) * STEP
     net = math.hypot(*impulse) + TINY
     along = force @ impulse / net

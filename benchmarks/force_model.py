@@ -1,0 +1,142 @@
+"""The default model beyond the paper's metrics: confidence, streams, calibration and cost.
+
+    python -m benchmarks.force_model PUSHES [--robot-forces FOLDER] [--baseline]
+
+Every figure on PUSHES comes from a model that did not see that person.
+"""
+
+import argparse
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from force_language.calibration import PROMPTS, calibrate
+from force_language.contacts import Detector
+from force_language.dataset import load_dataset
+from force_language.evaluation.metrics import score
+from force_language.evaluation.protocols import folds
+from force_language.models import DEFAULT_MODEL, Model, model_class
+from force_language.models.equivariant.model import SHIPPED
+from force_language.simulation import lay_out
+from force_language.translator import Translator, load_model
+from force_language.trial import Trial
+from force_language.vocabulary import AXES, NO_MODIFIER, Array
+
+SHOWN = ("FPAcc", "FDAcc", "ModSim", "DirSim", "ModExact", "DirExact")
+SENSORS = [(1000, 0.05), (1000, 0.25), (1000, 1.0), (50, 0.05), (50, 0.25), (50, 1.0)]
+BINS, DRAWS = 10, 20
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model, and the pushes that it is scored on."""
+
+    model: Model
+    trials: Sequence[Trial]
+
+
+def calibration_error(stated: Array, right: Array) -> float:
+    """The expected calibration error over equal-width bins."""
+    bins = np.minimum(stated * BINS, BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, stated - right)).sum() / len(stated))
+
+
+def confidences(cases: Iterable[Case], part: str) -> tuple[Array, Array]:
+    """For "modifier" or "direction": each stated confidence, and whether the word was right."""
+    rows = []
+    for case in cases:
+        for trial in case.trials:
+            said = case.model.describe(trial.force, trial.rate_hz)
+            right = getattr(said, part) == getattr(trial.phrase, part)
+            rows.append((getattr(said, f"{part}_confidence"), right))
+    stated, rights = np.array(rows, float).T
+    return stated, rights
+
+
+def report(name: str, cases: Sequence[Case]) -> None:
+    scores = [score(case.model, case.trials) for case in cases]
+    figures = [np.mean([row[metric] for row in scores]) for metric in SHOWN]
+    figures += [calibration_error(*confidences(cases, part)) for part in ("modifier", "direction")]
+    print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
+
+
+def cut_from_stream(case: Case, rate_hz: float, noise: float) -> Case:
+    """Each push as the detector cuts it. One that it misses is no force, and so counts as wrong."""
+    stream = lay_out([trial.force for trial in case.trials], rate_hz=rate_hz, noise=noise)
+    detector, cut = Detector(), []
+    contacts = detector.feed(stream.samples) + detector.finish()
+    for trial, (start, end) in zip(case.trials, stream.spans, strict=True):
+        own = [each for each in contacts if each.start < end and each.end > start]
+        found = max(own, key=lambda contact: np.linalg.norm(contact.impulse), default=None)
+        force, rate = (found.force, found.rate_hz) if found else (np.zeros((1, 3)), rate_hz)
+        cut.append(replace(trial, force=force, rate_hz=rate))
+    return Case(case.model, cut)
+
+
+def splits(cases: Iterable[Case], shuffled: bool) -> Iterator[tuple[Case, Case]]:
+    """A person's other pushes, before and after calibrating on a dozen."""
+    rng = np.random.default_rng(0)
+    for case in cases:
+        model, count = Translator(case.model), len(case.trials)
+        for _ in range(DRAWS if shuffled else 1):
+            trials = [
+                case.trials[at] for at in (rng.permutation(count) if shuffled else range(count))
+            ]
+            given, others = trials[: len(PROMPTS)], trials[len(PROMPTS) :]
+            stored = [push.trial() for push in calibrate(model, given).pushes]
+            yield Case(case.model, others), Case(model.for_person(stored).model, others)
+
+
+def is_warm_up(trial: Trial) -> bool:
+    return trial.phrase.modifier == NO_MODIFIER and trial.phrase.direction in AXES
+
+
+def training_seconds(name: str, trials: Sequence[Trial]) -> float:
+    start = time.process_time()
+    model_class(name).fit(trials)
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pushes", type=Path)
+    parser.add_argument("--robot-forces", type=Path, help="score the shipped model on this set too")
+    parser.add_argument("--baseline", action="store_true", help="time DAE_B's training too")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+
+    trials, kind = load_dataset(options.pushes), model_class(DEFAULT_MODEL)
+    cases = [Case(kind.fit(fold.train), fold.test) for fold in folds(trials, "participant")]
+    print(f"| pushes | {' | '.join(SHOWN)} | modifier ECE | direction ECE |\n" + "|---" * 9 + "|")
+    report("as recorded", cases)
+    report(
+        "without the warm-ups",
+        [Case(case.model, [t for t in case.trials if not is_warm_up(t)]) for case in cases],
+    )
+    for rate_hz, noise in SENSORS:
+        cut = [cut_from_stream(case, rate_hz, noise) for case in cases]
+        report(f"cut from a stream at {rate_hz} Hz, {noise:g} N of noise", cut)
+    for name, shuffled in (("a random dozen", True), ("their first dozen", False)):
+        before, after = zip(*splits(cases, shuffled), strict=True)
+        report(f"all but {name}, uncalibrated", before)
+        report(f"all but {name}, calibrated on them", after)
+    if options.robot_forces:
+        forces = load_dataset(options.robot_forces)
+        report("robot forces", [Case(load_model().model, forces)])
+        report("robot forces, constant answer", [Case(model_class("constant").fit(trials), forces)])
+
+    stated, _ = confidences(cases, "modifier")
+    luck = np.random.default_rng(0).random((1000, len(stated))) < stated
+    floor = np.median([calibration_error(stated, right) for right in luck])
+    print(f"\nA perfectly calibrated model would show a median modifier ECE of {floor:.3f} here.")
+    print(f"The shipped file has {SHIPPED.stat().st_size:,} bytes.")
+    for name in (DEFAULT_MODEL, "dae_b")[: 1 + options.baseline]:
+        print(f"Training {name} takes {training_seconds(name, trials):.1f} CPU seconds.")
+
+
+if __name__ == "__main__":
+    main()
