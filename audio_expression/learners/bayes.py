@@ -20,6 +20,7 @@ PRICE = 0.045
 PRICED_SOUNDS = 27
 WEAK_CERTAINTY, WEAK_STATE_DISCOUNT = 0.8, 3
 CONFIRMATIONS, MOST_TRIES_TO_CONFIRM = 2, 5
+NEAR_CERTAINTY = 0.955
 MOST_QUESTIONS_PER_STATE = 12
 MOST_EARLIER_ANSWERS = 200
 NOT_GUESSING, SURELY_GUESSING = 0.02, 0.95
@@ -92,12 +93,16 @@ class Bayes(Learner):
         self._certainty = self._chances.mean[chosen]
         self._gains = gains(self._chances, self._choice)
 
-        # However sure the belief is, a sound is not kept until it has been named rightly twice.
         tries = self._tally.sum(axis=0)[self._choice]
-        unconfirmed = (self._tally[chosen] < CONFIRMATIONS) & (tries < MOST_TRIES_TO_CONFIRM)
+        unconfirmed = (self._tally[chosen] < self._hits_needed()) & (tries < MOST_TRIES_TO_CONFIRM)
         self._gains[chosen] = np.maximum(self._gains[chosen], self._price * unconfirmed)
         price = self._price / np.where(self._certainty < WEAK_CERTAINTY, WEAK_STATE_DISCOUNT, 1)
         self._unsettled = self._gains.max(axis=1) >= price
+
+    def _hits_needed(self) -> np.ndarray:
+        """How often each chosen sound must be named rightly, whatever the belief says."""
+        contradicted = (np.count_nonzero(self._tally, axis=0) > 1).any()
+        return np.where(self._certainty < NEAR_CERTAINTY, CONFIRMATIONS, 1) + contradicted
 
     def _question(self) -> int:
         return int(np.argmax(self._gains.sum(axis=0) + self._tie_breaks))
