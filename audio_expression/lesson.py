@@ -94,7 +94,7 @@ class Lesson:
     @property
     def question(self) -> Question | None:
         asking = self.journal.asking
-        return asking and Question(asking.id, len(self.journal.answers) + 1, asking.sound)
+        return Question(asking.id, len(self.journal.answers) + 1, asking.sound) if asking else None
 
     @property
     def progress(self) -> float:
@@ -146,7 +146,7 @@ class Lesson:
                 sounds=learner.best(),
                 certainty=learner.certainty(),
                 doubts=learner.doubts(),
-                trusted=not any("look random" in doubt for doubt in learner.doubts()),
+                trusted=not learner.looks_random,
                 scores=learner.scores().tolist(),
             )
             self._commit(answers=answers, asking=None, outcome=outcome)

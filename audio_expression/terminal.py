@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from threading import Thread
 
 from audio_expression.lesson import Lesson, Outcome, Question
 from audio_expression.playback.player import Player, Playing
+from audio_expression.sound import Sound
 from nonverbal_common.errors import NonverbalError
 
 BAR_WIDTH = 20
@@ -37,28 +39,36 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
         {"n": None} | {name.lower(): name for name in states if name[1:]} | _numbered(list(states))
     )
 
-    playing = player.play(question.sound)
+    playing = _play(question.sound, player)
     while (key := _read("What is the robot telling you? ")) not in keys:
         if key == "q":
             raise EOFError
         if key == "u" and question.number > 1:
             return lesson.undo(question.id)
         if key in ("r", ""):
-            playing = player.play(question.sound)
+            playing = _play(question.sound, player)
         else:
             _say("Nothing to undo." if key == "u" else f"Type 1 to {len(states)}, n, r, u or q.")
     confidence = _read_confidence() if keys[key] else None
-    if _was_heard(playing, player):
-        lesson.answer(question.id, keys[key], confidence)
-    else:
+    if playing.failure or (player.problem and not playing.over.is_set()):
+        _say("That answer does not count, as the sound could not be heard.")
         lesson.void()
+    else:
+        lesson.answer(question.id, keys[key], confidence)
     return None
 
 
-def _was_heard(playing: Playing, player: Player) -> bool:
-    if problem := playing.failure or player.problem:
-        _say(f"That answer does not count, as the sound was not played: {problem}")
-    return not problem
+def _play(sound: Sound, player: Player) -> Playing:
+    """Start a sound. If it fails, that is said at once, though a prompt is waiting."""
+    playing = player.play(sound)
+
+    def report_failure() -> None:
+        playing.over.wait()
+        if playing.failure:
+            _say(f"\nThe sound was not played: {playing.failure}")
+
+    Thread(target=report_failure, daemon=True).start()
+    return playing
 
 
 def _read_confidence() -> float:
@@ -77,7 +87,7 @@ def _present(outcome: Outcome, player: Player, name: str) -> None:
     keys = _numbered(list(outcome.sounds))
     with suppress(EOFError, KeyboardInterrupt):
         while (key := _read("A number plays its sound, and Enter ends: ")) in keys:
-            player.play(outcome.sounds[keys[key]])
+            _play(outcome.sounds[keys[key]], player)
 
 
 def _numbered(states: Sequence[str]) -> dict[str, str]:

@@ -155,7 +155,7 @@ def _next_steps(now: Situation) -> tuple[str, str, list[Button]]:
         return "That did not work", now.message, [retry]
     if now.learned:
         refine = Button(action="refine", label="Refine", style="primary")
-        text = f"{now.message}\nPlay them here, or refine them with a few more answers."
+        text = f"{now.message} Play them here, or refine them with more answers."
         return "Your robot's sounds", text, [again, refine]
     start = Button(action="start", label="Start", style="primary")
     return "Teach the robot its sounds", INTRODUCTION, [start]

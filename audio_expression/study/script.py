@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
@@ -55,7 +55,7 @@ class StudyLabels(Labels):
 
 class Script(Shape):
     learners: tuple[LearnerName, LearnerName]
-    ucb1_rule: Literal["paper", "study"] = "paper"
+    ucb1_rule: str = "paper"
     prior: str = ""
     vocabulary: str = ""
     robots: Annotated[tuple[Robot, ...], Field(min_length=1, max_length=10)]

@@ -131,8 +131,8 @@ form.addEventListener("submit", (event) => {
   submit();
 });
 byId("buttons").addEventListener("click", (event) => {
-  // The second half of a double click would land on the next screen's button.
-  if (event.detail > 1) event.preventDefault();
+  // The second half of a double tap must not pass over a text, let alone agree to one.
+  if (event.detail > 1 && form.classList.contains("notice")) event.preventDefault();
   else if (event.target.type === "button") act(event.target.value);
 });
 byId("stop").addEventListener("click", () => act("stop"));

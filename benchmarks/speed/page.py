@@ -1,0 +1,116 @@
+"""Teaching and the study: what a listener waits for, with the answer safe on disk."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from audio_expression.learners import LearnerSettings
+from audio_expression.profiles import Profiles
+from audio_expression.study.logs import load_participants, participant_file
+from audio_expression.vocabulary import load_vocabulary
+from benchmarks.speed.row import Row, median_ms
+from nonverbal_common.ros.sandbox import sandbox
+
+PROGRAM = str(Path(sys.executable).with_name("audio-expression"))
+VOCABULARIES = {27: "", 243: str(Path(__file__).parents[2] / "config/vocabularies/delivery.yaml")}
+INSTANT_MS = 100
+"""What a person takes for an immediate response."""
+ANSWERS = 3
+"""No lesson is shorter."""
+
+
+def measure(folder: Path) -> Iterator[Row]:
+    for size, vocabulary in VOCABULARIES.items():
+        yield _lesson(folder, size, vocabulary)
+        arguments = ("teach", f"of {size}", "--page", "--vocabulary", vocabulary)
+        with _serving(folder, *arguments) as (page, ready_ms):
+            yield Row(f"teach --page ready, {size} sounds", "command", ready_ms, "ms")
+            key = _go_on(page)["id"]
+            fetch_ms = median_ms(lambda key=key: page.get("api/sound", params={"key": key}))
+            yield Row(f"a sound fetched, {size} sounds", "page", fetch_ms, "ms", at_most=INSTANT_MS)
+            yield _answering(page, f"{size} sounds")
+    yield _with_robot(folder)
+    yield from _study(folder)
+
+
+def _lesson(folder: Path, size: int, path: str) -> Row:
+    vocabulary, settings = load_vocabulary(path), LearnerSettings()
+    state, learner = next(iter(vocabulary.states)), settings.make(seed=0, vocabulary=vocabulary)
+    alone = median_ms(lambda: (learner.tell(state, 8), learner.done), ANSWERS)
+    with closing(Profiles(folder).teach(str(size), vocabulary, settings, seed=0)) as lesson:
+        ours = median_ms(lambda: lesson.answer(lesson.question.id, state, 8), ANSWERS)
+    work = f"an answer stored, {size} sounds"
+    return Row(work, "Python", ours, "ms", alone, "the learner's step alone")
+
+
+def _with_robot(folder: Path) -> Row:
+    with sandbox(folder) as ros:
+        ros.start("sound_bandit", output="files")
+        node = ros.start("teaching_page", port=0)
+        link = ros.until(lambda: re.search(r"http://\S+", node.log))[0]
+        with httpx.Client(base_url=link, trust_env=False, timeout=60) as page:
+            ros.until(lambda: page.get("api/screen").json()["buttons"])
+            _go_on(page)
+            return _answering(page, "through sound_bandit")
+
+
+def _study(folder: Path) -> Iterator[Row]:
+    study = folder / "study"
+    with _serving(folder, "study", str(study)) as (page, _):
+        while _go_on(page)["title"] != "Sound 30":
+            pass
+        yield _answering(page, "30 questions into a study's run")
+        while _go_on(page)["stage"]:
+            pass
+    (person,) = load_participants(study)
+    for count in (24, 240):
+        for number in range(1, count + 1):
+            person.model_copy(update={"number": number}).save(participant_file(study, number))
+        with _serving(folder, "study", str(study)) as (_, ready_ms):
+            yield Row(f"study ready, {count} participants", "command", ready_ms, "ms")
+        export = [PROGRAM, "export", study]
+        taken = median_ms(lambda c=export: subprocess.run(c, check=True, capture_output=True), 1)
+        yield Row(f"export, {count} participants", "command", taken, "ms")
+
+
+def _answering(page: httpx.Client, case: str) -> Row:
+    screens = [page.get("api/screen").json()]
+    taken = median_ms(lambda: screens.append(_go_on(page, screens[-1])), ANSWERS)
+    return Row(f"answer to next question, {case}", "page", taken, "ms", at_most=INSTANT_MS)
+
+
+def _go_on(page: httpx.Client, screen: Any = None) -> Any:
+    """Take the first of every choice, and press the last button."""
+    screen = screen or page.get("api/screen").json()
+    action = {
+        "screen": screen["id"],
+        "name": screen["buttons"][-1]["action"],
+        "state": screen["choices"][0]["state"] if screen["choices"] else None,
+        "confidence": 8,
+        "replies": {item["id"]: item["choices"][0] for item in screen["items"] if item["choices"]},
+    }
+    return page.post("api/action", json=action).raise_for_status().json()
+
+
+@contextmanager
+def _serving(folder: Path, *arguments: str) -> Iterator[tuple[httpx.Client, float]]:
+    """A client of the command's page, and the milliseconds until its first screen."""
+    command, env = [PROGRAM, *arguments, "--port=0"], os.environ | {"XDG_DATA_HOME": str(folder)}
+    pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=env, **pipes) as server:
+        try:
+            link = server.stdout.readline().strip()
+            with httpx.Client(base_url=link, trust_env=False, timeout=60) as page:
+                page.get("api/screen").raise_for_status()
+                yield page, 1000 * (time.perf_counter() - start)
+        finally:
+            server.terminate()

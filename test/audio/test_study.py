@@ -1,0 +1,209 @@
+"""The study follows its protocol, keeps its design, and exports what was answered."""
+
+import csv
+import io
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+from audio_expression.page.screens import Labels
+from audio_expression.sound import Sound
+from audio_expression.study.export import export_study
+from audio_expression.study.folder import StudyFolder
+from audio_expression.study.logs import load_participants
+from audio_expression.vocabulary import STUDY_VOCABULARY
+from nonverbal_common.errors import NonverbalError
+from support.commands import output, refusal
+from support.data import real_data
+from support.teaching import CONTRARY, open_study, write_script
+
+CONSENT, THANKS = "A study of robot sounds", "Thank you"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_script(tmp_path / "study")
+
+
+def table(folder, name):
+    return list(csv.DictReader(io.StringIO(export_study(folder)[name].decode("utf-8-sig"))))
+
+
+def test_the_protocol_is_the_papers_and_resumes_from_every_screen(folder):
+    visitor, titles, played = open_study(folder), [], []
+    while (screen := visitor.flow.screen()).title != THANKS:
+        visitor = open_study(folder)
+        assert visitor.flow.screen() == screen
+        if screen.choices:
+            clip = screen.clips[screen.id]
+            assert clip.voice.name == screen.picture.stem
+            played[-1].append((clip.voice.name, clip.sound))
+        else:
+            titles.append(screen.title)
+            played.append([])
+        visitor.step(CONTRARY)
+    assert titles == [
+        CONSENT, "About you", "Meet the robots", "Teach the robot", "Teach it once more",
+        "Hear the robots again", "How was it?",
+    ]  # fmt: skip
+    before, first_run, second_run, after = played[2:6]
+    (person,) = load_participants(folder)
+    starting = [state.sound for state in STUDY_VOCABULARY.states.values()]
+    for heard, sounds in [(before, starting), (after, person.runs[1].outcome.sounds.values())]:
+        assert [voice for voice, _ in heard] == ["jackal"] * 3 + ["spot"] * 3
+        assert set(heard) == {(voice, sound) for voice in ("jackal", "spot") for sound in sounds}
+    assert {voice for voice, _ in first_run + second_run} == {"jackal"}
+
+    rows = table(folder, "answers.csv")
+    assert [Sound(int(r["bpm"]), int(r["bpl"]), r["bend"]) for r in rows] == [
+        sound for _, sound in first_run + second_run
+    ]
+    assert all(row["answer"] == CONTRARY[row["bend"]] for row in rows)
+    assert Counter(
+        (row["phase"], row["answer"] == row["state"]) for row in table(folder, "recognition.csv")
+    ) == {("before", False): 6, ("after", True): 6}
+    assert len(table(folder, "final_q.csv")) == 2 * 3 * 27
+    assert table(folder, "surveys.csv")[-1]["reply"] == "'=1+1"
+
+
+def test_the_export_has_the_columns_of_the_published_data(folder):
+    open_study(folder)
+    for name in ("answers.csv", "final_q.csv", "recognition.csv"):
+        header = (real_data("sound_study") / name).read_text().splitlines()[0]
+        ours = export_study(folder)[name].decode("utf-8-sig").strip()
+        assert ours == header.removesuffix(",sound_certain,target_certain")
+
+
+def test_orders_are_balanced_among_those_who_finish(folder):
+    visitor = open_study(folder)
+    for ending in ("finish", "keep", "erase", "finish", "finish"):
+        visitor.step_until(THANKS if ending == "finish" else "Teach the robot")
+        if ending != "finish":
+            visitor.press("stop")
+            visitor.press(ending)
+        visitor.press("dismiss")
+    assert [
+        (r["participant"], r["order"], r["status"]) for r in table(folder, "participants.csv")
+    ] == [
+        ("1", "bayes first", "finished"),
+        ("2", "ucb1-informed first", "left"),
+        ("3", "ucb1-informed first", "erased"),
+        ("4", "ucb1-informed first", "finished"),
+        ("5", "bayes first", "finished"),
+    ]
+    for name in ("recognition.csv", "surveys.csv"):
+        assert {row["participant"] for row in table(folder, name)} == set("1245")
+    assert "18 to 24" not in (folder / "participants" / "003.json").read_text()
+
+
+def test_declining_records_nothing_and_takes_no_number(folder):
+    visitor = open_study(folder)
+    assert visitor.press("decline")["text"] == "Nothing was recorded."
+    assert not load_participants(folder)
+    visitor.press("dismiss")
+    assert visitor.press("agree")["stage"] == "Participant 1"
+
+
+def test_a_survey_takes_only_its_own_choices(folder):
+    visitor = open_study(folder)
+    survey = visitor.press("agree")
+    replies = {item["id"]: item["choices"][0] for item in survey["items"]}
+    for change, reason in [("", "needs an answer"), ("7", "not among"), ("7" * 2001, "2000")]:
+        assert reason in visitor.send("next", replies=replies | {"age": change}).text
+    assert visitor.screen == survey
+
+
+def test_a_trial_can_be_undone_and_leaving_can_be_called_off(folder):
+    visitor = open_study(folder)
+    visitor.step_until("Sound 1")
+    assert visitor.send("undo").status_code == 409
+    assert "not a state" in visitor.send("answer", state="happy", confidence=3).text
+    visitor.press("answer", state="stuck", confidence=3)
+    question = visitor.press("undo")
+    visitor.press("stop")
+    assert visitor.press("stay") == question
+    visitor.press("answer")
+    assert [(r["answer"], r["confidence"]) for r in table(folder, "recognition.csv")] == [
+        ("none", "0")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "part"),
+    [
+        ("[bayes, ucb1-informed]", "[ucb1-informed, bayes]", "learners"),
+        ("ucb1_rule: paper", "ucb1_rule: study", "ucb1_rule"),
+        ("voice: spot", "voice: jackal", "robots"),
+        ("A little, ", "", "opening_survey"),
+    ],
+)
+def test_the_design_is_fixed_by_the_first_participant(folder, old, new, part):
+    open_study(write_script(folder, changes=[(old, new)]))
+    open_study(write_script(folder)).press("agree")
+    with pytest.raises(NonverbalError, match=f"changed in {part} since"):
+        open_study(write_script(folder, changes=[(old, new)]))
+    reworded = open_study(write_script(folder, changes=[("About you", "Über Sie")]))
+    assert reworded.screen["title"] == "Über Sie"
+
+
+def test_a_labs_own_vocabulary_picture_and_surveys(folder):
+    script = yaml.safe_load((folder / "study.yaml").read_text())
+    script |= {"vocabulary": "v.yaml", "opening_survey": {"title": "Left out"}}
+    script["robots"][0]["picture"] = "r.png"
+    (folder / "study.yaml").write_text(yaml.safe_dump(script))
+    (folder / "r.png").write_bytes(b"our robot")
+    (folder / "v.yaml").write_text(
+        "parameters: {pitch: [0, 7], bend: [down, up]}\nstates: {low: Flat battery, full: Charged}"
+    )
+    visitor = open_study(folder)
+    assert visitor.press("agree")["title"] == "Meet the robots"
+    visitor.step()
+    assert visitor.http.get("/api/picture").content == b"our robot"
+    visitor.step_until(THANKS, {"down": "low", "up": "full"})
+    assert list(table(folder, "answers.csv")[0])[5:7] == ["pitch", "bend"]
+    (folder / "r.png").write_bytes(b"another robot")
+    with pytest.raises(NonverbalError, match="changed in robots"):
+        open_study(folder)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("[No time,", "[No,", "needs quotes"),
+        ("id: music", "id: age", "'age' is there twice"),
+        ("[bayes, ucb1-informed]", "[bayes, bayes]", "'bayes' is there twice"),
+        ("[bayes, ucb1-informed]", "[bayes, greedy]", "ucb1-uninformed"),
+        ("picture: spot", "picture: dog.png", "no picture 'dog.png'"),
+        ("voice: spot", "voice: dog.wav", "no voice"),
+        ('prior: ""', "prior: ours.json", "ours.json"),
+        ("ucb1_rule: paper", "ucb1_rule: ours", "ucb1_rule"),
+        ("thanks:", "thank:", "thanks"),
+    ],
+)
+def test_a_mistake_in_the_script_is_named_before_anyone_takes_part(folder, old, new, reason):
+    with pytest.raises(NonverbalError, match=reason):
+        StudyFolder(write_script(folder, changes=[(old, new)]))
+
+
+def test_the_script_lists_every_label(folder):
+    assert StudyFolder(folder).script.labels.model_fields_set >= set(Labels.model_fields)
+
+
+def test_the_commands_begin_a_study_and_never_replace_its_script(tmp_path):
+    assert "not a study" in refusal("audio-expression", "export", tmp_path)
+    output("audio-expression", "study", tmp_path, "--init", "--learners", "bayes,ucb1-informed")
+    other = ("--init", "--learners", "bayes,ucb1-uninformed")
+    assert "compares bayes and ucb1-informed" in refusal(
+        "audio-expression", "study", tmp_path, *other
+    )
+
+
+def test_logs_of_the_first_release_still_open(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("stored") / "study", tmp_path / "study")
+    assert [row["status"] for row in table(folder, "participants.csv")] == ["in progress"]
+    visitor = open_study(folder)
+    assert visitor.screen["title"] == "Sound 2"
+    visitor.step_until(THANKS, {"down": "low", "up": "full"})

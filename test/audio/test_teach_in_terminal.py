@@ -1,0 +1,68 @@
+"""`teach` in a terminal, heard through real PortAudio."""
+
+import os
+import subprocess
+
+from audio_expression.lesson import Journal
+from audio_expression.profiles import Profiles
+from support.audio import pulse, wait_until  # noqa: F401
+from support.commands import command_line, refusal, run
+from support.teaching import CONTRARY, opinions_in
+
+QUESTION = "What is the robot telling you? "
+
+
+def read_until(stream, *endings):
+    said = ""
+    while not said.endswith(endings):
+        letter = stream.read(1)
+        assert letter, said
+        said += letter
+    return said
+
+
+def test_a_lesson_is_heard_stopped_and_resumed(pulse):  # noqa: F811
+    typed = ["9", "u", "r", "Stuck", "eleven", "11", "4", "n", "2", "8", "u", "q"]
+    first = run("audio-expression", "teach", "ada", typed="\n".join(typed), env=pulse.env)
+    assert first.returncode == 0
+    for said in ("Type 1 to 3", "Nothing to undo", "from 0 to 10.", "2 answers saved"):
+        assert said in first.stderr
+    journal_file = Profiles().folder / "ada" / "lesson.json"
+    answers = Journal.load(journal_file).answers
+    assert [(answer.state, answer.confidence) for answer in answers] == [("stuck", 4), (None, None)]
+
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = command_line("audio-expression", "teach", "ada")
+    with (
+        pulse.recording() as recording,
+        subprocess.Popen(command, env=os.environ | pulse.env, text=True, **pipes) as teach,
+    ):
+        assert "Sound 3" in read_until(teach.stderr, QUESTION)
+        wait_until(lambda: len(recording.sound))
+        while journal_file.exists():
+            state = CONTRARY[Journal.load(journal_file).asking.sound.bend]
+            print(state, 9, sep="\n", file=teach.stdin, flush=True)
+            read_until(teach.stderr, QUESTION, "Enter ends: ")
+        result, _ = teach.communicate("1\n\n")
+    sounds = Profiles().load("ada").sounds
+    assert (teach.returncode, opinions_in(sounds)) == (0, CONTRARY)
+    assert f"stuck: {sounds['stuck']}" in result
+
+
+def test_an_answer_to_a_sound_that_was_not_played_does_not_count(pulse):  # noqa: F811
+    pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
+    command = command_line("audio-expression", "teach", "ada")
+    with subprocess.Popen(command, env=os.environ | pulse.env, text=True, **pipes) as teach:
+        read_until(teach.stderr, QUESTION)
+        pulse.stop()
+        print("r", file=teach.stdin, flush=True)
+        read_until(teach.stderr, "not played")
+        _, said = teach.communicate("1\n9\nq\n")
+    assert "does not count" in said
+    assert Profiles().unfinished("ada") == 0
+
+
+def test_with_no_device_no_lesson_begins(pulse):  # noqa: F811
+    pulse.stop()
+    assert "device" in refusal("audio-expression", "teach", env=pulse.env)
+    assert not Profiles().folder.exists()
