@@ -74,18 +74,25 @@ def with_settings_as_flags(command: Callable[..., None]) -> Callable[..., None]:
     }
 
     @functools.wraps(command)
-    def call(**given: Any) -> None:
+    def call(_context: typer.Context, **given: Any) -> None:
         for name, group in groups.items():
-            given[name] = group(
-                **{key: _parsed(group, key, given.pop(key)) for key in group.specs()}
-            )
+            values = {key: _parsed(group, key, given.pop(key)) for key in group.specs()}
+            # Only what was typed counts as set, so that a file can supply the rest.
+            given[name] = group(**{key: values[key] for key in values if _typed(_context, key)})
         command(**given)
 
     parameters = [p for name, p in signature.parameters.items() if name not in groups]
     parameters += [_flag(group, key) for group in groups.values() for key in group.specs()]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters.append(inspect.Parameter("_context", keyword, annotation=typer.Context))
     call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call
+
+
+def _typed(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _is_list(group: type[Settings], name: str) -> bool:

@@ -31,7 +31,7 @@ def with_parameters(settings: S, path: Path | None, node: str) -> S:
     for values in general + [values for _, values in own]:
         found |= {name: value for name, value in values.items() if name in settings.specs()}
     try:
-        return type(settings)(**(found | settings.model_dump(exclude_defaults=True)))
+        return type(settings)(**(found | settings.model_dump(exclude_unset=True)))
     except NonverbalError as error:
         raise NonverbalError(f"{path}: {error}") from None
 
