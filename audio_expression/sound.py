@@ -1,6 +1,7 @@
 """One beep loop, by its parameters. A voice turns it into audio."""
 
 from dataclasses import dataclass, fields
+from numbers import Integral
 
 from nonverbal_common.errors import NonverbalError
 
@@ -45,7 +46,11 @@ def check_level(parameter: str, level: object) -> None:
     """Refuse what no voice can play."""
     if parameter in RANGES:
         low, high = RANGES[parameter]
-        if isinstance(level, bool) or level not in range(low, high + 1):
+        if (
+            isinstance(level, bool)
+            or not isinstance(level, Integral)
+            or not low <= int(level) <= high
+        ):
             raise NonverbalError(
                 f"{parameter} must be a whole number from {low} to {high}, not {level!r:.40}"
             )

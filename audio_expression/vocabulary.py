@@ -1,6 +1,7 @@
 """A robot's states, and the sounds that it may choose among for them."""
 
 import math
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import product
@@ -12,7 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    StrictInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -37,9 +38,21 @@ def checked_play(play: object) -> Any:
     raise NonverbalError(f"must be once, repeat, or an interval of 1 to {MAX_INTERVAL} seconds")
 
 
+def _checked_name(name: object) -> str:
+    if not isinstance(name, str):
+        raise NonverbalError("YAML does not read this name as text: put it in quotes")
+    if name.lower() == "none":
+        raise NonverbalError("this stands for the answer 'none of these': give another name")
+    if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", name):
+        raise NonverbalError(
+            "this cannot be a state's name: use up to 40 letters, digits, spaces, '_', '.' or '-'"
+        )
+    return name
+
+
 Play = Annotated[Literal["once", "repeat"] | float, BeforeValidator(checked_play)]
 """A sound plays once, repeats without a gap, or starts again every so many seconds."""
-StateName = Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$", max_length=40)]
+StateName = Annotated[str, BeforeValidator(_checked_name)]
 
 
 class Cue(BaseModel):
@@ -51,31 +64,38 @@ class Cue(BaseModel):
     play: Play = "once"
 
 
+def _silent_as_none(cue: object) -> object:
+    if isinstance(cue, str) and cue != "silent":
+        raise NonverbalError("must be silent, or a sound and how to play it")
+    return None if cue == "silent" else cue
+
+
+CueOrSilent = Annotated[Cue | None, BeforeValidator(_silent_as_none)]
+
+
 class State(Cue):
     """A state whose sound is learned. Its `sound` plays until then."""
 
     meaning: str = Field(min_length=1, max_length=200)
     """What the state means, in the words that a listener reads."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_meaning_alone(cls, written: Any) -> Any:
-        return {"meaning": written} if isinstance(written, str) else written
-
 
 class Vocabulary(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    parameters: dict[str, tuple[StrictInt | str, ...]] = Field(default=STUDY_PARAMETERS)
+    parameters: dict[str, tuple[Any, ...]] = Field(default=STUDY_PARAMETERS)
     """The levels of each field of `Sound` that varies."""
     states: dict[StateName, State] = Field(min_length=1, max_length=MAX_STATES)
-    fixed: dict[StateName, Cue | Literal["silent"]] = Field(default={}, max_length=MAX_STATES)
+    fixed: dict[StateName, CueOrSilent] = Field(default={}, max_length=MAX_STATES)
     """States that are never taught."""
 
     @cached_property
     def sounds(self) -> tuple[Sound, ...]:
         """Every combination of levels; the last parameter changes fastest."""
-        return _combinations(self.parameters)
+        return tuple(
+            Sound(**dict(zip(self.parameters, levels, strict=True)))
+            for levels in product(*self.parameters.values())
+        )
 
     def cues(
         self, learned: Mapping[str, Sound], plays: Mapping[str, Play]
@@ -88,7 +108,7 @@ class Vocabulary(BaseModel):
         sounding = {
             name: Cue(sound=learned.get(name, cue.sound), play=plays.get(name, cue.play))
             for name, cue in listed.items()
-            if isinstance(cue, Cue)
+            if cue
         }
         if unknown := [name for name in plays if name not in sounding]:
             raise NonverbalError(
@@ -96,27 +116,45 @@ class Vocabulary(BaseModel):
             )
         return {name: sounding.get(name) for name in (*listed, *SILENT_STATES)}
 
-    @field_validator("parameters")
+    @field_validator("states", mode="before")
     @classmethod
-    def _check_levels(cls, parameters: dict[str, tuple[Any, ...]]) -> dict[str, tuple[Any, ...]]:
-        for name, levels in parameters.items():
-            if not levels or len(set(levels)) < len(levels):
-                raise NonverbalError(f"{name:.40} needs one level or more, each listed once")
-            for level in levels:
-                check_level(name, level)
+    def _fill_in_states(cls, written: Any, info: ValidationInfo) -> Any:
+        """A state may be its meaning alone, and its sound may leave out parameters."""
+        if not isinstance(written, dict):
+            return written
+        parameters = info.data.get("parameters", {})
+        usual = {name: levels[0] for name, levels in parameters.items()
+                 if getattr(Sound, name) not in levels}  # fmt: skip
+
+        def filled(state: Any) -> Any:
+            if isinstance(state, dict) and isinstance(state.get("sound"), dict):
+                return state | {"sound": usual | state["sound"]}
+            return state if isinstance(state, dict | State) else {"meaning": state}
+
+        return {name: filled(state) for name, state in written.items()}
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _check_levels(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        parameters = {
+            name: levels if isinstance(levels, list | tuple) else [levels]
+            for name, levels in written.items()
+        }
         if (count := math.prod(map(len, parameters.values()))) > MAX_SOUNDS:
             raise NonverbalError(f"these make {count:,} sounds; the limit is {MAX_SOUNDS:,}")
+        for name, levels in parameters.items():
+            for level in levels:
+                check_level(name, level)
+            if not levels or len(set(levels)) < len(levels):
+                raise NonverbalError(f"{name!s:.40} needs one level or more, each listed once")
         return parameters
 
     @model_validator(mode="after")
     def _check_states(self) -> "Vocabulary":
-        for name in self.states:
-            if name.lower() == "none":
-                raise NonverbalError(
-                    f"{name!r} cannot be a state: it is the answer 'none of these'"
-                )
-            if name in self.fixed:
-                raise NonverbalError(f"{name!r} is under both states and fixed")
+        if twice := self.states.keys() & self.fixed.keys():
+            raise NonverbalError(f"{min(twice)!r} is under both states and fixed")
         if len(self.sounds) < len(self.states):
             raise NonverbalError(
                 f"{len(self.states)} states need as many sounds; the parameters make"
@@ -129,13 +167,6 @@ class Vocabulary(BaseModel):
 def load_vocabulary(path: str | Path | None = None) -> Vocabulary:
     """The vocabulary in a YAML file; without one, the study's."""
     return load_yaml(Vocabulary, Path(path).expanduser()) if path else STUDY_VOCABULARY
-
-
-def _combinations(parameters: dict[str, tuple[Any, ...]]) -> tuple[Sound, ...]:
-    return tuple(
-        Sound(**dict(zip(parameters, levels, strict=True)))
-        for levels in product(*parameters.values())
-    )
 
 
 def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -> dict[str, State]:

@@ -17,13 +17,16 @@ class Clip:
 
 
 class Output(Protocol):
-    """Used from the player's thread alone, so any call may wait.
+    """Used from the player's thread, so any call may wait.
 
     When nobody could hear, a call raises `NonverbalError`; the player then opens the output anew.
     """
 
     name: str
     rate: int
+
+    def hangs(self) -> bool:
+        """Whether a call is stuck where it cannot raise. The only call made from other threads."""
 
     def prepare(self, clip: Clip) -> None:
         """Get ready to play it without delay."""

@@ -56,14 +56,24 @@ class Player:
 
     def __init__(self, voice: Voice, volume: float) -> None:
         self.voice, self.volume = voice, volume
-        self.output_name = ""
-        self.problem = "the audio output has not answered yet"
-        """Why nobody could hear a sound now; empty while the output works."""
+        self._output: Output | None = None
+        self._failure = "the audio output has not answered yet"
         self._open_output: Callable[[], Output] | None = None
         self._playing: Playing | None = None
         self._wanted_ready: Mapping[str, Sound] = {}
         self._wake, self._tried = Event(), Event()
         self._thread = Thread(target=self._keep_open, name="player", daemon=True)
+
+    @property
+    def problem(self) -> str:
+        """Why nobody could hear a sound now; empty while the output works."""
+        if output := self._output:
+            return f"the audio device {output.name!r} does not respond" if output.hangs() else ""
+        return self._failure
+
+    @property
+    def output_name(self) -> str:
+        return output.name if (output := self._output) else "none"
 
     def open(self, open_output: Callable[[], Output]) -> None:
         """Play through what that returns, from the next sound on."""
@@ -130,7 +140,7 @@ class Player:
                 for name, sound in wanted[1].items():
                     output.prepare(Clip(name, _samples(sound, wanted[0], output.rate)))
                 prepared = wanted
-            self.output_name, self.problem = output.name, ""
+            self._output = output
             self._tried.set()
             if self._open_output is not opened_by:
                 return output.rest(Event())
@@ -152,7 +162,7 @@ class Player:
 
     def _fail(self, problem: str) -> None:
         """A sound that repeats waits for the output's return. Any other has missed its moment."""
-        self.problem = problem
+        self._failure, self._output = problem, None
         self._tried.set()
         if (playing := self._playing) and not playing.over.is_set():
             if playing.play == "once":

@@ -4,6 +4,8 @@ One stream stays open. Between sounds its buffer is empty, so a sound starts at 
 costs no CPU. During a sound the buffer is kept full, so a busy computer drops nothing.
 """
 
+import atexit
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +18,8 @@ import numpy as np
 from audio_expression.playback.output import Clip
 from nonverbal_common.errors import NonverbalError
 
-BUFFER_SECONDS = 0.2
-REFILL_SECONDS = 0.03
+BUFFER_SECONDS = 0.15
+REFILL_SECONDS = 0.02
 FADE_SECONDS = 0.02
 RING_OUT_SECONDS = 0.1
 """Silence that follows a sound out of our buffer, and carries it through the system's."""
@@ -39,6 +41,8 @@ def list_devices() -> list[Device]:
         import sounddevice
     except OSError as error:
         raise NonverbalError(f"{error}: install libportaudio2") from None
+    # We close our own stream. This would wait for a frozen device, and keep the process alive.
+    atexit.unregister(sounddevice._exit_handler)
     with _reported("cannot list the audio devices"):
         # PortAudio looks for devices only as it starts, and this is the way to start it again.
         if sounddevice._initialized:
@@ -82,6 +86,7 @@ class Speaker:
         self.name, self.rate = device.name, device.rate
         self._lost = f"lost the audio device {self.name!r}"
         self._sounding = False
+        self._calling_since = math.inf
         with _reported(f"cannot open the audio device {self.name!r}"):
             self._stream: Any = sounddevice.OutputStream(
                 self.rate,
@@ -93,11 +98,14 @@ class Speaker:
             self._stream.start()
             self._capacity: int = self._stream.write_available
 
+    def hangs(self) -> bool:
+        return time.monotonic() - self._calling_since > STALL_SECONDS
+
     def prepare(self, clip: Clip) -> None:
         pass
 
     def play(self, clip: Clip, volume: float, cancelled: Event) -> float:
-        with _reported(self._lost):
+        with self._watched():
             queued = self._capacity - self._stream.write_available
             began = time.monotonic() + queued / self.rate
             fed = self._feed(clip.samples, volume, cancelled)
@@ -107,7 +115,7 @@ class Speaker:
         return began
 
     def rest(self, needed: Event) -> None:
-        with _reported(self._lost):
+        with self._watched():
             self._stream.write_available  # noqa: B018 (raises once the device has gone)
             if self._sounding:
                 silence = np.zeros(self._capacity + round(RING_OUT_SECONDS * self.rate), np.float32)
@@ -119,10 +127,19 @@ class Speaker:
     def close(self) -> None:
         self._stream.close()
 
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """PortAudio waits half a minute for a sound server that has frozen."""
+        self._calling_since = time.monotonic()
+        with _reported(self._lost):
+            yield
+        self._calling_since = math.inf
+
     def _feed(self, samples: np.ndarray, volume: float, cancelled: Event) -> int:
         """Keep the buffer full until all is in it, or until cancelled. Returns how much went in."""
         fed = empty_turns = 0
         while fed < len(samples) and not cancelled.is_set():
+            self._calling_since = time.monotonic()
             block = volume * samples[fed : fed + self._stream.write_available]
             if len(block):
                 self._stream.write(np.column_stack([block] * self._stream.channels))

@@ -25,6 +25,9 @@ class WavFolder:
     def holds(self, clip: Clip) -> bool:
         return self._written.get(clip.name) is clip.samples
 
+    def hangs(self) -> bool:
+        return False
+
     def prepare(self, clip: Clip) -> None:
         if not self.holds(clip):
             write_atomically(self.path(clip), wav_bytes(clip.samples, self.rate))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from nonverbal_hri.msg import Question, SoundStatus
@@ -12,6 +13,7 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool, Trigger
 
 from audio_expression.expression import Expression
+from audio_expression.learners import make_learner
 from audio_expression.playback.output import Output
 from audio_expression.playback.player import Player
 from audio_expression.playback.speaker import Speaker
@@ -34,8 +36,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         super().__init__("sound_bandit", SoundBanditSettings)
         settings = self.settings
         vocabulary, voice = load_vocabulary(settings.vocabulary), load_voice(settings.voice)
-        # A first question now finds a bad prior, and spares the first lesson the learner's imports.
-        settings.make(seed=0, vocabulary=vocabulary).ask()
+        if settings.prior:  # a bad one should stop the node now, not a lesson later
+            settings.make(seed=0, vocabulary=vocabulary)
         self._profiles = Profiles()
         self._player = Player(voice, settings.volume)
         self._expression = Expression(vocabulary, self._profiles, self._player)
@@ -64,6 +66,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._offer(SetBool, "~/mute", self._mute)
         self._offer(PlayState, "~/play_state", lambda asked, _: self._expression.show(asked.state))
         self.every(TICK_SECONDS, self._tick)
+        # The learner's libraries take longer to load than all the rest: no service should wait.
+        Thread(target=lambda: make_learner().ask()).start()
 
     def reconfigure(self, settings: SoundBanditSettings) -> None:
         voice = self._player.voice
@@ -81,7 +85,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         return Health(
             self._problem() or self._states.problem or expression.announcer.problem,
             {
-                "audio device": "none" if self._player.problem else self._player.output_name,
+                "audio device": self._player.output_name,
                 "profile": expression.profile + " (not taught)" * (not expression.taught),
                 "voice": self._player.voice.name,
                 "state": expression.announcer.state,

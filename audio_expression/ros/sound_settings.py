@@ -36,7 +36,7 @@ class SoundBanditSettings(LearnerSettings, PlaybackSettings):
         live=True,
     )
     seed: int = setting(-1, "Makes the questions repeatable. -1 for new ones each lesson.",
-                        within=(-1, 2**31))  # fmt: skip
+                        within=(-1, 99_999))  # fmt: skip
 
     @property
     def plays(self) -> dict[str, Play]:

@@ -40,6 +40,9 @@ class SpotCam:
         self.play(Clip("silence", np.zeros(self.rate // 100, np.float32)), 1.0, Event())
         return self
 
+    def hangs(self) -> bool:
+        return False
+
     def prepare(self, clip: Clip) -> None:
         if not self._files.holds(clip):
             self._files.prepare(clip)

@@ -40,12 +40,13 @@ class Recording:
         loud = np.flatnonzero(np.abs(samples) > AUDIBLE)
         return samples[loud[0] :] if len(loud) else samples[:0]
 
-    def first_heard(self):
-        """When the first audible sample arrived, on the monotonic clock; None if none has."""
-        for arrival, piece in self._pieces[:]:
-            if np.abs(np.frombuffer(piece, np.float32)).max() > AUDIBLE:
-                return arrival
-        return None
+    def heard_at(self):
+        """When each audible piece arrived, on the monotonic clock."""
+        return [
+            arrival
+            for arrival, piece in self._pieces[:]
+            if np.abs(np.frombuffer(piece, np.float32, len(piece) // 4)).max(initial=0) > AUDIBLE
+        ]
 
     def ends_in_silence(self, seconds):
         last = self.samples[-round(seconds * RATE) :]

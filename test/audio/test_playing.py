@@ -1,0 +1,65 @@
+"""`play` and `devices`, through real PortAudio."""
+
+# ruff: noqa: F811
+
+import numpy as np
+import pytest
+
+from audio_expression.playback.speaker import Device, choose_device
+from audio_expression.sound import Sound
+from audio_expression.synthesis import render
+from nonverbal_common.errors import NonverbalError
+from support.audio import ALSA_DEVICES, pulse, wait_until  # noqa: F401
+from support.commands import output, refusal
+from support.listening import loops, recognise, strongest_hz
+
+
+def test_play_sounds_a_state_to_its_end(pulse):
+    with pulse.recording() as recording:
+        said = output("audio-expression", "play", "stuck", "--voice", "spot", env=pulse.env)
+        wait_until(lambda: recording.ends_in_silence(0.2))
+    assert said == "stuck: 180 bpm, 4 beeps, down\n"
+    assert recognise(recording.sound, "spot") == (180, 4, "down")
+
+
+def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(pulse, tmp_path):
+    # ALSA's AC-3 encoder is such a device. What it is given is copied to a file.
+    pulse.alsa_file.write_text(
+        f"""{ALSA_DEVICES}pcm.strict {{
+            type file file "{tmp_path}/given.%f" format raw
+            slave.pcm {{ type a52 rate 48000 channels 2 slavepcm default }}
+        }}"""
+    )
+    if "strict (48000 Hz)" not in output("audio-expression", "devices", env=pulse.env):
+        pytest.skip("needs ALSA's a52 plugin")
+    flags = ["--device", "strict", "--bpm", 300, "--bpl", 2]
+    output("audio-expression", "play", *flags, env=pulse.env)
+    (given,) = tmp_path.glob("given.*")
+    kind = {".S16_LE": np.int16, ".S32_LE": np.int32, ".FLOAT_LE": np.float32}[given.suffix]
+    samples = np.fromfile(given, kind)
+    left, right = samples.reshape(-1, 2).T / np.abs(samples).max()
+    assert np.abs(left - right).max() < 1e-3
+    ((_, loop),) = loops(left)
+    assert recognise(loop) == (300, 2, "flat")
+    assert strongest_hz(loop) == pytest.approx(strongest_hz(render(Sound(300, 2))), abs=0.5)
+
+
+def test_the_commands_name_what_is_missing(pulse):
+    assert output("audio-expression", "devices", env=pulse.env).startswith("* 0: default (")
+    for arguments, reason in [
+        (["--device", "usb"], "Choose from 0: default"),
+        (["sleepy"], "These have: stuck"),
+        (["--profile", "nobody"], "no profile 'nobody'"),
+    ]:
+        assert reason in refusal("audio-expression", "play", *arguments, env=pulse.env)
+    pulse.stop()
+    assert "no audio device" in refusal("audio-expression", "play", env=pulse.env)
+
+
+def test_a_device_is_chosen_by_number_or_by_part_of_its_name():
+    names = ["USB Audio (hw:1,0)", "USB Audio 2 (hw:2,0)", "sysdefault", "default"]
+    devices = [Device(n, name, 2, 48_000, name == "default") for n, name in enumerate(names)]
+    for wanted, number in [("", 3), ("1", 1), ("HW:1", 0), ("default", 3)]:
+        assert choose_device(devices, wanted).number == number
+    with pytest.raises(NonverbalError, match="more than one"):
+        choose_device(devices, "usb")

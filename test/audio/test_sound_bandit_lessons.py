@@ -1,0 +1,190 @@
+"""Teaching the running node through its services."""
+
+# ruff: noqa: F811
+
+import math
+import resource
+import signal
+import threading
+
+import numpy as np
+import psutil
+import pytest
+import soundfile
+from nonverbal_hri.srv import Feedback, StartLearning, Undo
+from std_srvs.srv import SetBool, Trigger
+
+from audio_expression.profiles import Profiles
+from support.audio import pulse  # noqa: F401
+from support.data import ROOT
+from support.listening import loops, recognise
+from support.sound_node import MEANING_OF_BEND, SoundNode
+
+SWAPPED = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
+
+
+def parameters(sound):
+    return sound.bpm, sound.bpl, sound.bend
+
+
+def test_each_question_is_heard_as_it_was_published(ros, pulse):
+    node = SoundNode(ros, env=pulse.env, seed=1, learner="ucb1-uninformed")
+    assert node.call(SetBool, "mute", data=True).success
+    assert "muted" in node.call(StartLearning, "start_learning").message
+    assert node.call(SetBool, "mute", data=False).success
+    asked, question = [], None
+    with pulse.recording() as recording:
+        assert node.call(StartLearning, "start_learning").success
+        node.say("stuck")  # which must wait for the lesson's end
+        for step in ("answer", "replay", "stop"):
+            question = question or node.question()
+            asked.append(parameters(question.sound))
+            ros.until(lambda: len(loops(recording.samples)) == len(asked))
+            ros.until(lambda: recording.ends_in_silence(0.3))
+            if step == "answer":
+                assert node.answer(question).success
+                question = node.question(after=question)
+            elif step == "replay":
+                assert node.call(Trigger, "replay").success
+        assert [recognise(loop) for _, loop in loops(recording.samples)] == asked
+        assert len(set(asked)) == 2
+        assert node.call(Trigger, "stop_learning").success
+        ros.until(lambda: len(loops(recording.samples)) == 4)
+
+
+def test_the_next_start_plays_what_was_taught_in_any_voice(ros, tmp_path):
+    node = SoundNode(ros, output="files", seed=0)
+    node.teach(SWAPPED, profile="Zoë")
+    assert (node.status.profile, node.status.taught, node.bends()) == ("Zoë", True, SWAPPED)
+    assert node.running.stop() == 0
+
+    later = SoundNode(ros, name="later", output="files", folder=tmp_path / "wav", voice="spot")
+    assert (later.status.profile, later.bends()) == ("Zoë", SWAPPED)
+    for state, sound in zip(later.status.states, later.status.sounds, strict=True):
+        samples, _ = soundfile.read(tmp_path / "wav" / f"{state}.wav")
+        assert recognise(samples, "spot") == parameters(sound)
+
+
+def test_profiles_are_switched_while_running(ros):
+    node = SoundNode(ros, output="files", profile="ann", seed=0)
+    assert "'ann' has not been taught" in node.running.log
+    node.teach(SWAPPED)
+    node.teach(profile="bob")
+    node.until(profile="bob")
+    assert node.bends() == MEANING_OF_BEND
+
+    assert node.set("profile", "ann").successful
+    node.until(profile="ann")
+    assert node.bends() == SWAPPED
+
+    assert node.set("profile", "").successful
+    node.until(profile="bob")
+    Profiles().use("ann")  # as `audio-expression profiles use` does
+    node.until(profile="ann")
+
+    for revision in (Profiles().folder / "bob").glob("[0-9]*.json"):
+        revision.write_text("{")
+    assert "not a listener profile" in node.set("profile", "bob").reason
+    assert node.diagnostics()[1]["profile"] == "ann"
+
+
+def test_bad_feedback_is_refused_with_its_reason_and_changes_nothing(ros):
+    vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
+    node = SoundNode(ros, output="files", vocabulary=vocabulary)
+    assert "no lesson" in node.call(Feedback, "feedback", question_id="1").message
+    assert "'bayes'" in node.call(StartLearning, "start_learning", learner="psychic").message
+    assert "name" in node.call(StartLearning, "start_learning", profile="../up").message
+    assert node.call(StartLearning, "start_learning").success
+    assert "being taught" in node.call(StartLearning, "start_learning").message
+    first = node.question()
+    assert len(first.states) == len(first.meanings) == 6
+    assert node.answer(first, state="").success
+    second = node.question(after=first)
+
+    for question, fields, reason in [
+        (first, {}, "already answered"),
+        (second, {"state": "sleepy"}, "low_battery"),
+        (second, {"confidence": 11.0}, "confidence"),
+        (second, {"confidence": math.nan}, "confidence"),
+    ]:
+        response = node.answer(question, **fields)
+        assert not response.success
+        assert reason in response.message
+    assert Profiles().unfinished("default") == 1
+
+    assert node.call(Undo, "undo", question_id=second.id).success
+    assert not node.call(Undo, "undo", question_id=second.id).success
+    again = node.question(after=second)
+    assert (again.number, again.sound) == (1, first.sound)
+    assert again.id != first.id
+
+
+def test_a_question_is_void_once_the_device_is_lost(ros, pulse):
+    node = SoundNode(ros, env=pulse.env)
+    assert node.call(StartLearning, "start_learning").success
+    lost = node.question()
+    pulse.stop()
+    ros.until(lambda: not node.questions[-1].id)
+    assert "nobody could hear" in node.answer(lost).message
+
+    pulse.start()
+    again = node.question(after=lost)
+    assert (again.number, again.sound) == (1, lost.sound)
+    assert not node.answer(lost).success
+    assert node.answer(again).success
+
+
+def test_a_full_disk_refuses_the_answer_and_an_abandoned_lesson_stops(ros):
+    node = SoundNode(ros, output="files")
+    assert node.call(StartLearning, "start_learning").success
+    question = node.question()
+    ros.until(lambda: list(Profiles().folder.parent.glob("sounds/question.wav")))
+    process = psutil.Process(node.running.process.pid)
+    process.rlimit(resource.RLIMIT_FSIZE, (500, resource.RLIM_INFINITY))
+    assert "cannot write" in node.answer(question).message
+    process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    assert node.answer(question).success
+
+    assert node.set("lesson_timeout", 1.0).successful
+    node.until(learning=False, unfinished=1)
+
+
+@pytest.mark.parametrize(
+    "kills", [2, pytest.param(50, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])]
+)
+def test_no_acknowledged_answer_is_lost_to_a_kill(ros, kills):
+    in_flight = None
+    dice, ids, acknowledged, lessons = np.random.default_rng(0), [], [], 0
+    for life in range(kills + 1):
+        node = SoundNode(ros, name=f"life_{life}", output="files", learner="ucb1-uninformed")
+        name = f"listener {lessons}"
+        if name in Profiles():
+            stored = [(parameters(a.sound), a.state) for a in Profiles().load(name).answers]
+            assert stored[: len(acknowledged)] == acknowledged
+            lessons, acknowledged = lessons + 1, []
+        assert node.call(StartLearning, "start_learning", profile=f"listener {lessons}").success
+        question = node.question()
+        assert question.number - 1 - len(acknowledged) in (0, 1)  # 1: stored, but not acknowledged
+        if question.number - 1 > len(acknowledged):
+            acknowledged.append(in_flight)
+        if life == kills:
+            break
+
+        feedback = ros.node.create_client(Feedback, f"{node.name}/feedback")
+        ros.until(feedback.service_is_ready)
+        process = node.running.process
+        threading.Timer(dice.uniform(0.02, 0.2), process.send_signal, [signal.SIGKILL]).start()
+        while process.poll() is None:
+            if (question := node.questions[-1]).id not in ("", *ids):
+                ids.append(question.id)
+                state = MEANING_OF_BEND[question.sound.bend]
+                in_flight = parameters(question.sound), state
+                request = Feedback.Request(question_id=question.id, state=state, confidence=9.0)
+                reply = feedback.call_async(request)
+                ros.until(lambda r=reply, p=process: r.done() or p.poll() is not None)
+                if reply.done():
+                    assert reply.result().success, reply.result().message
+                    acknowledged.append(in_flight)
+            ros.spin(0.001)
+    assert question.id not in ids
+    assert len(ids) >= kills

@@ -1,0 +1,237 @@
+"""What comes out of real PortAudio when `robot_state` changes, and when the device misbehaves."""
+
+# ruff: noqa: F811
+
+import signal
+import sys
+
+import numpy as np
+import psutil
+import pytest
+from nonverbal_hri.srv import PlayState, StartLearning
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import Int32, String
+from std_srvs.srv import SetBool
+
+from audio_expression.sound import Sound
+from audio_expression.synthesis import render
+from nonverbal_common.ros.node import LATCHED
+from support.audio import RATE, pulse  # noqa: F401
+from support.listening import loops, loudness_db, recognise
+from support.sound_node import SoundNode
+
+STUCK = Sound(180, 4, "down")
+QUICK = """
+states:
+  stuck: {meaning: It needs help, sound: {bpm: 300, bpl: 4, bend: down}, play: repeat}
+  accomplished: {meaning: It is done, sound: {bpm: 300, bpl: 2, bend: up}, play: once}
+  progressing: {meaning: It works, sound: {bpm: 300, bpl: 1, bend: flat}, play: 2}
+parameters: {bpm: 300, bpl: [1, 2, 4], bend: [down, flat, up]}
+"""
+"""Loops of 1.6 s, to keep the tests short."""
+
+
+@pytest.fixture
+def quick(tmp_path):
+    (tmp_path / "quick.yaml").write_text(QUICK)
+    return tmp_path / "quick.yaml"
+
+
+def heard(ros, recording, count):
+    """The first loops, once that many are over."""
+    ros.until(lambda: len(loops(recording.samples)) > count or (
+        len(loops(recording.samples)) == count and recording.ends_in_silence(0.3)))  # fmt: skip
+    return loops(recording.samples)[:count]
+
+
+def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse):
+    node = SoundNode(ros, env=pulse.env, play=["stuck=repeat"], voice="spot")
+    publisher = ros.node.create_publisher(String, "robot_state", 10)
+    timer = ros.node.create_timer(0.1, lambda: publisher.publish(String(data="stuck")))
+    with pulse.recording() as recording:
+        (first, loop), (second, again) = heard(ros, recording, 2)
+        assert recognise(loop, "spot") == recognise(again, "spot") == (180, 4, "down")
+        assert 8 * 60 / (second - first) == pytest.approx(180, rel=0.05)
+
+        ros.node.destroy_timer(timer)
+        ros.node.destroy_publisher(publisher)
+        node.until(state="")
+        ros.until(lambda: recording.ends_in_silence(1.5))  # longer than the loop's own pause
+    assert node.diagnostics()[0] == "nobody publishes a std_msgs/String on /robot_state"
+
+
+def test_each_state_plays_once_or_at_its_interval(ros, pulse, quick):
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
+    with pulse.recording() as recording:
+        node.say("accomplished")
+        ((_, loop),) = heard(ros, recording, 1)
+        assert recognise(loop) == (300, 2, "up")
+        for muted in (True, False):  # which must not celebrate again
+            assert node.call(SetBool, "mute", data=muted).success
+        ros.spin(0.6)
+        for state in ("idle", "estop", "dancing"):
+            node.say(state)
+            node.until(state=state)
+        assert len(loops(recording.samples)) == 1
+        assert "'dancing' is not a known state. The states are: stuck," in node.running.log
+
+        node.say("progressing")
+        _, (first, loop), (second, _) = heard(ros, recording, 3)
+    assert recognise(loop) == (300, 1, "flat")
+    assert second - first == pytest.approx(2, abs=0.15)
+
+
+def test_latched_unlatched_and_best_effort_publishers_are_all_heard(ros):
+    best_effort = ros.node.create_publisher(String, "robot_state", qos_profile_sensor_data)
+    unlatched = ros.node.create_publisher(String, "robot_state", 10)
+    latched = ros.node.create_publisher(String, "robot_state", LATCHED)
+    latched.publish(String(data="stuck"))
+    node = SoundNode(ros, output="files")
+    node.until(state="stuck")
+    for publisher, state in [(unlatched, "progressing"), (best_effort, "idle"), (latched, "estop")]:
+        ros.until(lambda p=publisher, s=state: p.publish(String(data=s)) or node.status.state == s)
+
+
+def test_a_topic_of_another_type_is_named(ros):
+    ros.node.create_publisher(Int32, "robot_state", 10)
+    assert "std_msgs/String on /robot_state" in SoundNode(ros, output="files").diagnostics()[0]
+
+
+def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse):
+    node = SoundNode(ros, env=pulse.env)
+    with pulse.recording() as recording:
+        node.say("progressing")
+        ros.until(lambda: len(recording.sound))
+        assert node.call(SetBool, "mute", data=True).success
+        heard(ros, recording, 1)
+        assert "muted" in node.call(PlayState, "play_state", state="stuck").message
+        assert node.call(SetBool, "mute", data=False).success
+        ros.until(lambda: len(loops(recording.samples)) == 2)
+        assert node.running.stop(signal.SIGTERM) == 0
+        cut = heard(ros, recording, 2)
+    whole = 0.8 * render(Sound(), rate=RATE)
+    for _, loop in cut:
+        assert len(loop) < 0.9 * np.flatnonzero(whole)[-1]
+    assert np.abs(np.diff(recording.samples)).max() < 1.2 * np.abs(np.diff(whole)).max()
+    assert "ALSA" not in node.running.log
+
+
+def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, quick):
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
+    assert node.set("voice", "spot").successful
+    assert node.set("volume", 0.4).successful
+    for name, value, reason in [
+        ("voice", "husky", "jackal, spot"),
+        ("profile", "nobody", "no profile 'nobody'"),
+        ("play", ["stuck=often"], "once, repeat, or an interval"),
+        ("play", ["stuk=once"], "These have: stuck"),
+    ]:
+        assert reason in node.set(name, value).reason
+    assert "The states are" in node.call(PlayState, "play_state", state="stuk").message
+    with pulse.recording() as recording:
+        assert node.call(PlayState, "play_state", state="stuck").success
+        ((_, loop),) = heard(ros, recording, 1)
+    assert recognise(loop, "spot") == (300, 4, "down")
+    expected = 0.4 * render(Sound(300, 4, "down"), "spot")
+    assert loudness_db(loop) == pytest.approx(loudness_db(expected), abs=0.3)
+    values = node.diagnostics()[1]
+    assert (values["audio device"], values["profile"]) == ("default", "default (not taught)")
+    assert "torch" not in "".join(
+        m.path for m in psutil.Process(node.running.process.pid).memory_maps()
+    )
+
+
+def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse):
+    node = SoundNode(ros, env=pulse.env)
+    core = psutil.Process().cpu_affinity()[:1]
+    for thread in psutil.Process(node.running.process.pid).threads():
+        psutil.Process(thread.id).cpu_affinity(core)
+    hogs = [psutil.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(3)]
+    try:
+        for hog in hogs:
+            hog.cpu_affinity(core)
+        with pulse.recording(latency_ms=50) as recording:
+            node.say("stuck")
+            ((_, loop),) = heard(ros, recording, 1)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    ((_, whole),) = loops(0.8 * render(STUCK))
+    assert len(loop) == pytest.approx(len(whole), abs=RATE // 500)
+    assert np.sum(loop**2) == pytest.approx(np.sum(whole**2), rel=0.01)
+
+
+@pytest.mark.parametrize("fault", ["unplugged", "frozen"])
+def test_a_lost_device_is_noticed_and_playback_resumes(ros, pulse, quick, fault):
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
+    with pulse.recording() as recording:
+        node.say("stuck")
+        ros.until(lambda: len(recording.sound))
+    pulse.stop() if fault == "unplugged" else pulse.server.send_signal(signal.SIGSTOP)
+    node.until(audible=False)
+    assert "audio device" in node.status.message
+    assert "nobody could hear" in node.call(StartLearning, "start_learning").message
+
+    pulse.start() if fault == "unplugged" else pulse.server.send_signal(signal.SIGCONT)
+    node.until(audible=True)
+    with pulse.recording() as recording:
+        ros.until(lambda: len(recording.sound))
+
+
+def test_a_signal_ends_the_node_while_its_device_hangs(ros, pulse):
+    node = SoundNode(ros, env=pulse.env)
+    pulse.server.send_signal(signal.SIGSTOP)
+    node.say("stuck")
+    ros.until(lambda: not node.status.audible, timeout=20)  # PortAudio alone would take 30 s
+    node.running.process.terminate()
+    assert node.running.process.wait(20) == 0
+
+
+def test_with_no_device_at_first_the_node_says_so_and_retries(ros, pulse, quick):
+    pulse.stop()
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick, device="usb")
+    assert (node.status.audible, node.status.message) == (False, "no audio device was found")
+    node.say("stuck")
+    pulse.start()
+    node.until(message="no audio device matches 'usb'. Choose from 0: default")
+    with pulse.recording() as recording:
+        assert node.set("device", "default").successful
+        ((_, loop),) = heard(ros, recording, 1)
+    assert recognise(loop) == (300, 4, "down")
+    assert node.running.log.count("no audio device was found") == 1
+
+
+def test_without_portaudio_the_node_stays_up_and_says_what_to_install(ros, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import ctypes.util; ctypes.util.find_library = lambda name: None"
+    )
+    node = SoundNode(ros, env={"PYTHONPATH": str(tmp_path)})
+    assert "libportaudio2" in node.diagnostics()[0]
+    assert not node.call(StartLearning, "start_learning").success
+
+
+@pytest.mark.parametrize("name", ["vocabulary", "voice", "prior"])
+def test_a_missing_file_at_start_gets_one_message(ros, name):
+    node = ros.start("sound_bandit", output="files", **{name: "missing.file"})
+    assert node.process.wait(60) == 1
+    (message,) = node.log.splitlines()
+    assert message.startswith("error: ")
+    assert "missing.file" in message
+
+
+@pytest.mark.soak
+def test_a_thousand_state_changes_leave_memory_flat(ros, pulse):
+    node = SoundNode(ros, env=pulse.env)
+    process, dice = psutil.Process(node.running.process.pid), np.random.default_rng(0)
+    states, sizes = ["stuck", "progressing", "accomplished", "idle", "estop"], []
+    for change in range(1000):
+        node.say(states[change % 5])
+        ros.spin(dice.exponential(0.1))
+        sizes.append((process.memory_info().rss, process.num_fds(), process.num_threads()))
+    assert (np.subtract(sizes[-1], sizes[100]) <= (2_000_000, 2, 1)).all()
+    ros.spin(1)
+    with pulse.recording() as recording:
+        node.say("stuck")
+        assert recognise(heard(ros, recording, 1)[0][1]) == (180, 4, "down")
+    assert all(status.audible for status in node.statuses)
