@@ -46,12 +46,24 @@ class Document(BaseModel):
         return _validated(cls, content, path)
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """PyYAML lets the last of two equal keys win, which would silently drop the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise ValueError(f"it has {key.value!r:.60} twice (line {key.start_mark.line + 1})")
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
 def load_yaml(shape: type[M], path: Path) -> M:
     """A YAML file that a person wrote, checked against a pydantic model."""
     written = read_limited(path, MAX_YAML_BYTES)
     try:
-        content = yaml.safe_load(written)
-    except (yaml.YAMLError, RecursionError) as error:
+        content = yaml.load(written, _StrictLoader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise NonverbalError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     return _validated(shape, content, path)
 

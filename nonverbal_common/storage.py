@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import uuid
 from pathlib import Path
 
@@ -27,22 +28,11 @@ def checked_name(name: str) -> str:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file whole. On return it is on disk; on failure the old one is untouched."""
-    path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_char_device() or path.is_fifo():  # such as /dev/null: never replace one
+        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
             path.write_bytes(content)
-            return
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-        _sync_folder(path.parent)
+        else:
+            _replace(path.resolve(), content)
     except OSError as error:
         raise NonverbalError(f"cannot write {path}: {error.strerror}") from error
 
@@ -57,6 +47,22 @@ def read_limited(path: Path, max_bytes: int) -> bytes:
     if len(content) > max_bytes:
         raise NonverbalError(f"{path} is larger than the limit of {max_bytes:,} bytes")
     return content
+
+
+def _replace(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    _sync_folder(path.parent)
 
 
 def _sync_folder(folder: Path) -> None:
