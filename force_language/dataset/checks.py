@@ -1,6 +1,7 @@
 """What a trial must be, whether it is read, recorded or imported."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -13,7 +14,7 @@ MAX_NEWTONS = 100_000
 
 
 def checked_modifier(written: str) -> str:
-    modifier = " ".join(written.lower().split())
+    modifier = " ".join(unicodedata.normalize("NFKC", written).lower().split())
     if modifier in (NO_MODIFIER, "none"):
         return NO_MODIFIER
     if not re.fullmatch(r"(?=.{2,40}$)[^\W\d_]+([ -][^\W\d_]+)*", modifier):

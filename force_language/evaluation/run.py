@@ -1,6 +1,9 @@
 """Training and scoring every fold, in parallel. Each result is stored as soon as it is known."""
 
 import contextlib
+import os
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,4 +66,21 @@ def run(jobs: Sequence[Job], workers: int) -> Iterator[FoldResult]:
     stored = [job.stored() for job in jobs]
     yield from filter(None, stored)
     missing = [delayed(job.run)() for job, result in zip(jobs, stored, strict=True) if not result]
-    yield from Parallel(workers, return_as="generator_unordered", max_nbytes=None)(missing)
+    yield from Parallel(
+        workers,
+        return_as="generator_unordered",
+        max_nbytes=None,
+        initializer=_end_with,
+        initargs=(os.getpid(),),
+    )(missing)
+
+
+def _end_with(parent: int) -> None:
+    """Otherwise the workers of a killed run keep their memory, and the GPU's, for minutes."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
