@@ -45,6 +45,8 @@ def is_expected(heading: Heading, settings: RecordingSettings) -> bool:
 
 def choose_columns(layout: Layout, settings: RecordingSettings) -> ForceColumns:
     given = [_position(layout, name) for name in settings.columns]
+    if len(set(given)) < len(given):
+        raise NonverbalError(f"{layout.path}: --columns names the same column twice")
     if layout.listed():
         columns = _with_times(layout, _by_heading(layout, given, settings.topic))
     else:

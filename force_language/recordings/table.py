@@ -42,8 +42,7 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
     from nonverbal_common.tables.rows import read_chunks
 
     times, checked = _Times(layout, columns, settings), False
-    for chunk in read_chunks(layout, wanted):
-        values = {at: chunk[column.name].to_numpy() for at, column in wanted.items()}
+    for _, values in read_chunks(layout, wanted):
         if columns.topic:  # the rows of other topics
             own = ~np.isnan([values[at] for at in columns.force]).all(axis=0)
             values = {at: column[own] for at, column in values.items()}
@@ -115,10 +114,9 @@ class _Times:
         if column.dtype.kind != "f":
             return seconds_of_day(column)
         if at not in self._seconds:
-            heading = self._layout.headings[at]
             try:
-                self._seconds[at] = seconds_per_unit(heading, column)
+                self._seconds[at] = seconds_per_unit(self._layout.headings[at], column)
             except NonverbalError as error:
-                name = f"{heading.text!r:.60}" if heading.text else at + 1
+                name = self._layout.title(at)
                 raise NonverbalError(f"{self._layout.path}: time column {name} {error}") from None
         return column * self._seconds[at]

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 
 from nonverbal_common.errors import NonverbalError
@@ -30,6 +30,12 @@ class Layout:
     skipped: int
     """The number of lines above the first row of data."""
     first_rows: tuple[Row, ...]
+    spaced: bool
+    """Whether a space follows the separator."""
+
+    def title(self, at: int) -> str:
+        """A column's heading or number, for a message."""
+        return f"{self.headings[at].text!r:.60}" if self.headings[at].text else str(at + 1)
 
     def listed(self) -> str:
         """The headings, for a message."""
@@ -39,7 +45,7 @@ class Layout:
 
 def find_layout(path: Path, expected: Callable[[Heading], bool]) -> Layout:
     """The header is the line with most `expected` headings, or else the one above the numbers."""
-    lines = next(blocks(path), "").split("\n")[:HEAD_LINES]
+    lines = next(blocks(path), "").split("\n", HEAD_LINES)[:HEAD_LINES]
     if not any(line.strip() for line in lines):
         raise NonverbalError(f"{path} is empty")
     if max(line.count(separator) for line in lines for separator in "\t;,") >= MAX_COLUMNS:
@@ -52,11 +58,12 @@ def find_layout(path: Path, expected: Callable[[Heading], bool]) -> Layout:
     names = [""] * len(rows[start]) if header is None else rows[header]
     headings = tuple(map(Heading.parse, names))
     if start < len(rows) and _holds_units(rows[start]):
-        units = zip_longest(headings, rows[start][: len(headings)], fillvalue="")
-        headings = tuple(replace(h, unit=unit.strip("()[]-") or h.unit) for h, unit in units)  # type: ignore[type-var,union-attr]
+        units = zip(headings, chain(rows[start], repeat("")), strict=False)
+        headings = tuple(replace(h, unit=unit.strip("()[]-") or h.unit) for h, unit in units)
         start += 1
     data = (row for row, line in zip(rows[start:], lines[start:], strict=True) if line[:1] != "#")
-    return Layout(path, separator, headings, start, tuple(row for row in data if any(row)))
+    spaced = any(f"{separator} " in line for line in lines[start:])
+    return Layout(path, separator, headings, start, tuple(row for row in data if any(row)), spaced)
 
 
 def is_number(cell: str) -> bool:
@@ -72,7 +79,8 @@ def _by_names(
     best, found = (1.0, True), None
     for separator, rows in splits.items():
         for index, row in enumerate(rows):
-            named = {cell for cell in row if not is_number(cell) and expected(Heading.parse(cell))}
+            words = (cell for cell in row if cell and cell[0] not in "+-0123456789")
+            named = {cell for cell in words if expected(Heading.parse(cell))}
             # Prose, such as a title that mentions the columns, splits at spaces too.
             count = len(named) if separator != " " else len(named) ** 2 / max(len(row), 1)
             if (score := (count, not lines[index].startswith("#"))) > best:

@@ -31,7 +31,10 @@ def read_table(path: Path, columns: Sequence[Column]) -> "pd.DataFrame":
     from nonverbal_common.tables.rows import read_chunks
 
     present = {at: column for at, column in found.items() if at is not None}
-    return pd.concat(read_chunks(layout, present, exact=True))
+    return pd.concat(
+        pd.DataFrame({present[at].name: column for at, column in values.items()}, index=lines)
+        for lines, values in read_chunks(layout, present, exact=True)
+    )
 
 
 def position_of(layout: Layout, name: str) -> int | None:

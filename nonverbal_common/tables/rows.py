@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables import units
@@ -14,11 +15,13 @@ from nonverbal_common.tables.columns import Column
 from nonverbal_common.tables.layout import Layout
 from nonverbal_common.tables.text import blocks
 
-CHUNK_CELLS = 500_000
+CHUNK_CELLS = 400_000
+WIDE_COLUMNS = 50
 MAX_CHUNK_LENGTH = 100_000_000
-# Characters or cells for each byte of the file, beyond the first `FREE_EXPANSION`.
-MAX_EXPANSION = 200
+# What a small file may blow up to, by gzip or by rows far shorter than the header.
 FREE_EXPANSION = 20_000_000
+MAX_CHARACTERS_PER_BYTE = 200
+MAX_CELLS_PER_CHARACTER = 4
 # From 3.1 on, pandas is exact unasked.
 PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
@@ -26,28 +29,24 @@ EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
 
 def read_chunks(
     layout: Layout, columns: Mapping[int, Column], *, exact: bool = False
-) -> Iterator[pd.DataFrame]:
-    """The columns at these positions, a stretch at a time, indexed by line number.
+) -> Iterator[tuple["pd.Index[int]", dict[int, NDArray[Any]]]]:
+    """The columns at these positions, a stretch at a time, with the rows' line numbers.
 
     `exact` gets the last bit of every float right, which takes older pandas thrice the time.
     """
     numeric = [at for at, column in columns.items() if column.kind is not str]
     factors = {at: _factor(layout, at, columns[at]) for at in numeric}
     decimal = decimal_mark(row[at] for row in layout.first_rows for at in numeric if at < len(row))
-    for chunk in _parsed(layout, [at for at in columns if at not in numeric], decimal, exact):
-        values: dict[str, Any] = {}
+    for chunk in _parsed(layout, columns, decimal, exact):
+        values: dict[int, NDArray[Any]] = {}
         for at, column in columns.items():
-            cells = Cells(layout.path, _title(layout, at), chunk[at])
+            cells = Cells(layout.path, layout.title(at), chunk[at])
             if column.kind is str:
-                values[column.name] = cells.texts(column)
+                values[at] = cells.texts(column)
             else:
                 numbers = cells.numbers(column, decimal)
-                values[column.name] = numbers if factors[at] == 1 else numbers * factors[at]
-        yield pd.DataFrame(values, index=chunk.index)
-
-
-def _title(layout: Layout, at: int) -> str:
-    return f"{layout.headings[at].text!r:.60}" if layout.headings[at].text else str(at + 1)
+                values[at] = numbers if factors[at] == 1 else numbers * factors[at]
+        yield chunk.index, values
 
 
 def _factor(layout: Layout, at: int, column: Column) -> float:
@@ -55,41 +54,48 @@ def _factor(layout: Layout, at: int, column: Column) -> float:
     factor = units.factor(unit, column.unit) if unit and column.unit else 1.0
     if factor is None:
         raise NonverbalError(
-            f"{layout.path}: column {_title(layout, at)} is in {unit!r:.30}, which is not one of"
+            f"{layout.path}: column {layout.title(at)} is in {unit!r:.30}, which is not one of"
             f" {units.known_units(column.unit)}"
         )
     return factor
 
 
-def _parsed(layout: Layout, texts: list[int], decimal: str, exact: bool) -> Iterator[pd.DataFrame]:
-    """Every column, since pandas notices a row with too many cells only when it reads them all."""
+def _parsed(
+    layout: Layout, columns: Mapping[int, Column], decimal: str, exact: bool
+) -> Iterator[pd.DataFrame]:
     width, body = len(layout.headings), _Body(layout)
-    line = layout.skipped  # that of the blank line with which the body starts
+    # Only when it reads every column does pandas notice a row with too many cells. That is a
+    # slip of the hand, and a very wide table is not written by hand.
+    wide = width > WIDE_COLUMNS
+    trailing_separator = not wide and any(len(row) > width for row in layout.first_rows)
+    line = layout.skipped  # that of the empty row with which the body starts
     try:
         for chunk in pd.read_csv(
             body,  # type: ignore[call-overload]
             sep=r"\s+" if layout.separator == " " else layout.separator,
             decimal=decimal or ".",
-            names=range(width + 1),
-            dtype=dict.fromkeys(texts, object),
+            names=range(width + trailing_separator),
+            usecols=list(columns) if wide else None,
+            dtype={at: object for at, column in columns.items() if column.kind is str},
             keep_default_na=False,
             na_values=[""],
-            skipinitialspace=True,
+            skipinitialspace=layout.spaced,  # it slows pandas by a quarter
             skip_blank_lines=False,
             low_memory=False,
-            chunksize=max(CHUNK_CELLS // width, 1000),
+            chunksize=max(CHUNK_CELLS // width, 500),
             **(EXACT_FLOATS if exact else {}),
         ):
-            body.unparsed = 0
             chunk.index = pd.RangeIndex(line, line := line + len(chunk))
-            if (overflow := chunk[width].first_valid_index()) is not None:
+            body.parsed_to(line)
+            if trailing_separator and (overflow := chunk[width].first_valid_index()) is not None:
                 raise _too_many_cells(layout, overflow)
-            filled = chunk.notna().to_numpy().any(axis=1)
-            yield chunk if filled.all() else chunk[filled]
+            yield chunk.dropna(how="all") if chunk.iloc[:, 0].hasnans else chunk
     except pd.errors.ParserError as error:
         if found := re.search(r"fields in line (\d+)", str(error)):
             raise _too_many_cells(layout, layout.skipped + int(found[1]) - 1) from None
-        raise _open_quote(layout, str(error)) from None
+        if found := re.search(r"starting at row (\d+)", str(error)):
+            raise _open_quote(layout, layout.skipped + int(found[1])) from None
+        raise NonverbalError(f"{layout.path}, from line {line}: {str(error).strip()}") from None
 
 
 def _too_many_cells(layout: Layout, line: object) -> NonverbalError:
@@ -99,38 +105,47 @@ def _too_many_cells(layout: Layout, line: object) -> NonverbalError:
     )
 
 
-def _open_quote(layout: Layout, finding: str) -> NonverbalError:
-    found = re.search(r"starting at row (\d+)", finding)
-    place = f", line {layout.skipped + int(found[1])}" if found else ""
-    return NonverbalError(f"{layout.path}{place}: a quote is opened and never closed")
+def _open_quote(layout: Layout, line: int) -> NonverbalError:
+    return NonverbalError(f"{layout.path}, from line {line}: a quote is opened and never closed")
 
 
 class _Body(io.TextIOBase):
-    """The text below the header, as a file for pandas, with comment lines emptied."""
+    """The text below the header, as a file for pandas. Comments and lines of spaces are emptied."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._blocks = self._checked_blocks()
-        self.unparsed = 0
+        self._length = self._parsed_length = self._line = 0
 
     def read(self, size: int | None = -1) -> str:
         return next(self._blocks, "")
 
+    def parsed_to(self, line: int) -> None:
+        self._parsed_length, self._line = self._length, line
+        cells = line * len(self._layout.headings)
+        if cells > FREE_EXPANSION + MAX_CELLS_PER_CHARACTER * self._length:
+            raise NonverbalError(
+                f"{self._layout.path} is nearly empty: its rows and columns make more than the"
+                f" limit of {MAX_CELLS_PER_CHARACTER} cells for each character"
+            )
+
     def _checked_blocks(self) -> Iterator[str]:
         layout = self._layout
-        comment = re.compile(rf'("[^"]*")|^#(?: .*|[^{layout.separator}\n]*)$', re.MULTILINE)
-        allowance = FREE_EXPANSION + MAX_EXPANSION * layout.path.stat().st_size
-        for index, block in enumerate(blocks(layout.path)):
-            if index == 0:
-                # From a first row that is too long, pandas would make an index: give it none.
-                block = "\n" + "".join(block.split("\n", layout.skipped)[layout.skipped :])
-            allowance -= max(len(block), block.count("\n") * len(layout.headings))
-            if allowance < 0:
+        void = re.compile(rf'("[^"]*")|^(?:# .*|#[^{layout.separator}\n]*|[ \t]+)$', re.MULTILINE)
+        allowed = FREE_EXPANSION + MAX_CHARACTERS_PER_BYTE * layout.path.stat().st_size
+        for block in blocks(layout.path):
+            if not self._length:
+                # From a first row that is too long, pandas would make an index: give an empty one.
+                rows = block.split("\n", layout.skipped)[layout.skipped :]
+                block = "".join([layout.separator * (len(layout.headings) - 1), "\n", *rows])
+            self._length += len(block)
+            if self._length > allowed:
                 raise NonverbalError(
-                    f"{layout.path} unpacks to more than the limit of {MAX_EXPANSION} characters"
-                    " or cells for each of its bytes"
+                    f"{layout.path} unpacks to more than the limit of {MAX_CHARACTERS_PER_BYTE}"
+                    " times its size"
                 )
-            self.unparsed += len(block)
-            if self.unparsed > MAX_CHUNK_LENGTH:
-                raise _open_quote(layout, "")
-            yield comment.sub(r"\1", block) if "#" in block else block
+            if self._length - self._parsed_length > MAX_CHUNK_LENGTH:
+                raise _open_quote(layout, self._line)
+            if "#" in block or (" " in block and not layout.spaced and " \n" in block):
+                block = void.sub(r"\1", block)
+            yield block

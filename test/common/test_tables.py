@@ -36,6 +36,7 @@ SAVED_AS = {
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "trailing separator": "trial_id,t,fx\n007,0.5,-1.25,\nNA,1.5,1234.5,\n",
     "other columns": "fx,note,t,trial_id\n-1.25,a;b;c,0.5,007\n1234.5,,1.5,NA\n",
+    "many columns": CLEAN.replace("\n", ",x" * 60 + "\n") + "\n" * 20_000,
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
