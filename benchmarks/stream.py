@@ -26,6 +26,7 @@ from force_language.vocabulary import Array, unit_vector
 ENDS_BELOW, BEGINS_ABOVE, HEADING_AFTER = 1.0, 2.0, 0.25
 OFFSET, DRIFT = 30.0, 4 / 300
 SENSORS = [(50, 0.25), (100, 0.25), (500, 0.25), (1000, 0.25), (50, 1.0), (1000, 1.0)]
+TROTS, TROT_HZ = (2, 5), 2.0
 FIXED_WAITS = (0.15, 0.25, 0.4)
 TUNED_ON = {"0", "2", "4", "6"}
 """The participants whose pushes the detector's rules were chosen on."""
@@ -160,6 +161,13 @@ def main() -> None:
         if rate_hz == PUSH_RATE_HZ:
             others = [outcome for outcome in outcomes if outcome.participant not in TUNED_ON]
             report("the same, people not tuned on", others)
+    for newtons in TROTS:
+        outcomes = []
+        for seed in seeds:
+            stream = lay_out(pushes, seed, noise=0.25, offset=OFFSET, drift=DRIFT)
+            stream.samples.force[:, 2] += newtons * np.sin(2 * np.pi * TROT_HZ * stream.t)
+            outcomes += judge(trials, models, stream, *by_detector(stream, PUSH_RATE_HZ))
+        report(f"100 Hz, 0.25 N, trotting at {newtons:g} N", outcomes)
     for wait in FIXED_WAITS:
         outcomes = []
         for seed in seeds:

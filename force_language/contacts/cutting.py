@@ -21,11 +21,11 @@ def cut(trace: Trace, rest: Rest, start: int, end: int, cut_short: bool) -> Cont
         return None
     before = trace.bins(start - BLOCK, start)
     if rest.width < BLOCK:
-        force = _without_spikes(bins[FORCE].T - rest.level)
+        force = without_spikes(bins[FORCE].T - rest.level)
     else:
         # Smoothing runs this much behind, so the steps after `end` are there, but for a cut.
         around = trace.bins(start - BLOCK, end + BLOCK - 1)[FORCE].T - rest.level
-        force = _without_shake(_without_spikes(around), before.shape[1], bins.shape[1])
+        force = _without_shake(without_spikes(around), before.shape[1], bins.shape[1])
     torque = None
     if bins[TORQUE].any():
         resting = before[TORQUE] if before.size else bins[TORQUE, -BINS_PER_STEP:]
@@ -43,7 +43,7 @@ def cut(trace: Trace, rest: Rest, start: int, end: int, cut_short: bool) -> Cont
     )
 
 
-def _without_spikes(force: Array) -> Array:
+def without_spikes(force: Array) -> Array:
     if np.abs(force).max() < SPIKE:
         return force
     size = np.linalg.norm(force, axis=1)

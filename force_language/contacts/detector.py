@@ -93,7 +93,9 @@ class Detector:
     def heading(self) -> Heading | None:
         """Where the open contact points so far."""
         trace, rest, touch = self._tracker.trace, self._tracker.rest, self._tracker.touch
-        return touch.heading(trace, rest) if rest and touch and not self.muted else None
+        if not (rest and touch and self._grid) or self.muted:
+            return None
+        return touch.heading(trace, rest, self._grid.waiting)
 
     @property
     def due_in(self) -> float:

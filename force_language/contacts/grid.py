@@ -36,7 +36,7 @@ class Grid:
         if table[TIME, -1] <= self.due:
             self._limit_waiting(table.shape[1])
             return None
-        table = np.concatenate(self._waiting, axis=1)
+        table = self.waiting
         bins = self._bins(table)
         done = int(bins.searchsorted(bins[-1]))
         self._waiting, self._piled_up = [table[:, done:].copy()], 0
@@ -44,8 +44,13 @@ class Grid:
         self.due = self._origin + (next_step - 2 * EDGE) / RATE_HZ
         return self._average(table[:, :done], bins[:done]) if done else None
 
+    @property
+    def waiting(self) -> Array:
+        """The samples that are in no bin yet."""
+        return np.concatenate(self._waiting, axis=1)
+
     def close(self) -> Array:
-        table = np.concatenate(self._waiting, axis=1)
+        table = self.waiting
         return self._average(table, self._bins(table))
 
     def _bins(self, table: Array) -> Array:

@@ -5,10 +5,12 @@ from math import dist, hypot
 
 import numpy as np
 
-from force_language.contacts.cleaning import FORCE, MUTED, RECEIVED
+from force_language.contacts.cleaning import BLANK, FORCE, MUTED, RECEIVED, TIME
 from force_language.contacts.contact import Heading
+from force_language.contacts.cutting import without_spikes
 from force_language.contacts.rest import BLOCK, Rest
-from force_language.contacts.trace import Level, Trace, steps
+from force_language.contacts.trace import STEP, Level, Trace, steps
+from force_language.vocabulary import Array
 
 SHORTEST = steps(0.12)
 """Loud steps below which a touch is a knock or a glitch."""
@@ -62,14 +64,17 @@ class Touch:
         """Whether it did no more than go back to an earlier rest, which `level` is."""
         return rest.was(level) and self.peak < 1.5 * dist(level, rest.level) + rest.on
 
-    def heading(self, trace: Trace, rest: Rest) -> Heading | None:
+    def heading(self, trace: Trace, rest: Rest, newest: Array) -> Heading | None:
+        """`newest` is the samples after the trace: early in a push they say the most."""
         if self.silent or self.loud + rest.width <= SHORTEST:
             return None
-        bins = trace.bins(self.start, self.last_loud + 1)
+        bins = trace.bins(self.start, trace.end + 1)
         if bins[MUTED].any() or self.only_returned(rest, trace.level(self.last_loud, rest.width)):
             return None
         # The strongest moments count most, so that the push soon outweighs its wind-up.
-        forces = bins[FORCE].T - rest.level
-        pull = (forces * forces).sum(axis=1) @ forces
+        table = np.concatenate([bins, newest[:, newest[BLANK] == 0]], axis=1)
+        forces = without_spikes(table[FORCE, 1:].T - rest.level)
+        seconds = np.minimum(table[TIME, 1:] - table[TIME, :-1], STEP)
+        pull = (seconds * (forces * forces).sum(axis=1)) @ forces
         size = hypot(*pull)
-        return Heading(pull / size, float(bins[RECEIVED, -1])) if size else None
+        return Heading(pull / size, float(table[RECEIVED, -1])) if size else None

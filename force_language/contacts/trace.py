@@ -38,7 +38,7 @@ class Trace:
         self._bins = np.concatenate([self._bins, bins], axis=1)
         end = self.first + self._bins.shape[1] // BINS_PER_STEP
         new = self.bins(self.end, end)[BLANK : FORCE.stop]
-        means = sum(new[:, k::BINS_PER_STEP] for k in range(BINS_PER_STEP)) / BINS_PER_STEP
+        means = new.reshape(len(new), end - self.end, BINS_PER_STEP).sum(axis=2) / BINS_PER_STEP
         self._forces = np.concatenate([self._forces, means[1:].T])
         self._levels += means[1:].T.tolist()
         self._blank += means[0].tolist()

@@ -107,6 +107,13 @@ def test_the_heading_is_there_while_the_push_lasts_and_only_then():
     assert 3.5 < max(seen) < 4.5
 
 
+def test_a_corrupt_sample_does_not_turn_the_heading():
+    scene, detector = Scene(2.8).push(2, "left"), Detector()
+    scene.force[480, 2] = 5000
+    detector.feed(scene.samples())
+    assert detector.heading.direction == "left"
+
+
 def test_due_in_says_when_the_phrase_can_come():
     detector, promised = Detector(), []
     for part in Scene(5, rate_hz=1000).hold(1, 2, "up", 20).samples().chunks(5):
