@@ -5,11 +5,12 @@ The demo, the benchmarks and the tests all run the nodes this way.
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from rclpy.qos import QoSProfile
 from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
 
 PATIENCE = 60.0
+SANDBOX_DOMAINS = range(60, 96)  # labs count up from 0
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,11 @@ class Sandbox:
         while (left := deadline - time.monotonic()) > 0:
             self._executor.spin_once(timeout_sec=left)
 
+    def close(self) -> None:
+        for running in self.running:
+            running.stop()
+        self.node.destroy_node()
+
 
 @contextmanager
 def sandbox(folder: Path) -> Iterator[Sandbox]:
@@ -119,14 +126,25 @@ def sandbox(folder: Path) -> Iterator[Sandbox]:
     os.environ.update(LOOPBACK_ONLY)
     for name in WAYS_OUT:
         os.environ.pop(name, None)
-    with domain_id() as domain:
+    # Closed by hand: domain_coordinator would swallow an OSError that passed through it.
+    cleanup = ExitStack()
+    try:
+        domain = cleanup.enter_context(domain_id(filter(_is_quiet, SANDBOX_DOMAINS).__next__))
         context = Context()
         context.init(args=[], domain_id=domain)
+        cleanup.callback(context.try_shutdown)
         box = Sandbox(folder, domain, context)
+        cleanup.callback(box.close)
+        yield box
+    finally:
+        cleanup.close()
+
+
+def _is_quiet(domain: int) -> bool:
+    """Whether no DDS participant on this machine, such as the robot's own, is on the domain."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         try:
-            yield box
-        finally:
-            for running in box.running:
-                running.stop()
-            box.node.destroy_node()
-            context.try_shutdown()
+            probe.bind(("127.0.0.1", 7410 + 250 * domain))  # the first participant's port
+        except OSError:
+            return False
+    return str(domain) != os.environ.get("ROS_DOMAIN_ID")
