@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,22 +22,26 @@ class Listener:
 
     def hear(self, sound: Sound) -> tuple[str | None, float | None]:
         """The state that the listener names, and their confidence."""
-        number = self.vocabulary.sounds.index(sound)
+        number = self._numbers[sound]
         answer = int(self.dice.multinomial(1, self.chances[:, number]).argmax())
         ratings = self.ratings[answer][number]
         return [*self.vocabulary.states, None][answer], ratings[self.dice.integers(len(ratings))]
 
     def recognition(self, sounds: Mapping[str, Sound]) -> float:
         """The true chance of naming a state for its sound, averaged over the states."""
-        numbers = [self.vocabulary.sounds.index(sounds[state]) for state in self.vocabulary.states]
+        numbers = [self._numbers[sounds[state]] for state in self.vocabulary.states]
         return float(self.chances[range(len(numbers)), numbers].mean())
+
+    @cached_property
+    def _numbers(self) -> dict[Sound, int]:
+        return {sound: number for number, sound in enumerate(self.vocabulary.sounds)}
 
 
 def synthetic_listener(vocabulary: Vocabulary, seed: int = 0) -> Listener:
     """Someone with an ideal sound in mind for each state, who names the nearest ideal.
 
     They heed some parameters more than others, have quirks, and reject what is far from every
-    ideal. About a third of each ideal's levels are those of the state's starting sound. This is not
+    ideal. Some keep close to the starting sounds, and others do not. This is not
     the Bayesian learner's own model of a listener, so that it is a test of that learner.
     """
     dice = np.random.default_rng(seed)
@@ -61,7 +66,7 @@ def _ideals(vocabulary: Vocabulary, positions: np.ndarray, dice: np.random.Gener
     """(states, parameters): of a few draws, the one whose ideals are easiest to tell apart."""
     starting = positions[starting_sounds(vocabulary)]
     own = positions[dice.integers(len(positions), size=(8, len(starting)))]
-    draws = np.where(dice.random(own.shape) < 0.3, starting, own)
+    draws = np.where(dice.random(own.shape) < dice.uniform(0.3, 1), starting, own)
     apart = np.linalg.norm(draws[:, :, None] - draws[:, None], axis=-1)
     closest = np.sort(apart, axis=-1)[:, :, 1:].min(axis=(1, 2), initial=np.inf)
     return draws[closest.argmax()]

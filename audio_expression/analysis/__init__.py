@@ -1,0 +1,1 @@
+"""The study's three hypotheses, tested and drawn as one report."""

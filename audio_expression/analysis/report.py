@@ -1,0 +1,50 @@
+"""The analysis as text, and as one HTML file that holds its pictures."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from matplotlib.figure import Figure
+
+from nonverbal_common.pictures import picture_bytes
+
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: auto; padding: 1rem }}
+h2 {{ margin-top: 2.5rem; border-bottom: 1px solid #ccc }}
+p {{ margin: 0.3rem 0 }}
+img {{ max-width: 100%; margin-top: 1rem }}
+</style>
+<h1>{title}</h1>
+<p>The three hypotheses of Roy et al. (IEEE RA-L 2024), tested as in that paper.</p>
+{body}
+</html>
+"""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[str]
+    figure: Figure | None = None
+
+
+def as_text(sections: Sequence[Section]) -> str:
+    return "\n\n".join("\n  ".join([section.title, *section.lines]) for section in sections)
+
+
+def as_html(title: str, sections: Sequence[Section]) -> str:
+    parts = []
+    for section in sections:
+        parts.append(f"<h2>{escape(section.title)}</h2>")
+        parts += [f"<p>{escape(line)}</p>" for line in section.lines]
+        if section.figure:
+            picture = base64.b64encode(picture_bytes(section.figure)).decode()
+            alt = escape(f"Plot for {section.title}")
+            parts.append(f'<img alt="{alt}" src="data:image/png;base64,{picture}">')
+    return PAGE.format(title=escape(title), body="\n".join(parts))

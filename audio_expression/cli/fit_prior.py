@@ -1,0 +1,33 @@
+"""`audio-expression fit-prior`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The prior's file, JSON.")],
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Study folders, folders of exported tables, and profiles by name or file."
+            "  [default: every stored profile]"
+        ),
+    ] = None,
+    vocabulary: Annotated[
+        str, typer.Option(help="A vocabulary's YAML.  [default: the logs' own, or the study's]")
+    ] = "",
+    credit: Annotated[str, typer.Option(help="Whose answers these are; kept in the file.")] = "",
+) -> None:
+    """Fit the bayes learner's prior to your own listeners."""
+    from audio_expression.learners.fitting import fit_prior
+    from audio_expression.listener_logs import read_people
+    from audio_expression.profiles import Profiles
+
+    known, people = read_people(sources or Profiles().names(), vocabulary)
+    fit_prior(known, people, credit).save(output)
+    print(
+        f"Fitted to {sum(map(len, people))} answers of {len(people)} people."
+        f" Teach with --prior {output}"
+    )

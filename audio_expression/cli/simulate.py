@@ -1,0 +1,88 @@
+"""`audio-expression simulate`"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+
+from audio_expression.learners import LEARNERS, LearnerSettings
+from audio_expression.vocabulary import load_vocabulary
+from nonverbal_common.pictures import picture_format, save_figure
+from nonverbal_common.settings import Settings, setting
+
+
+class SimulationSettings(Settings):
+    vocabulary: str = setting("", "A vocabulary's YAML; empty for the logs' own, or the study's")
+    runs: int = setting(10, "Runs for each real person", within=(1, 1000))
+    listeners: int = setting(30, "Synthetic listeners, where no logs are given", within=(2, 10_000))
+    seed: int = setting(0, "Another seed gives other runs", within=(0, 2**32))
+    ucb1_rule: Literal["paper", "study"] = setting(
+        "paper", LearnerSettings.specs()["ucb1_rule"].description
+    )
+
+
+def command(
+    settings: SimulationSettings,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Real answers: study folders, folders of exported tables, or profiles."
+            "  [default: synthetic listeners]"
+        ),
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw recognition against questions.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
+) -> None:
+    """Compare the learners on simulated listeners."""
+    from audio_expression.simulation.cohorts import real_people, synthetic_people
+    from audio_expression.simulation.comparison import compare, summarise
+
+    if plot:
+        from audio_expression.simulation.plot import comparison_figure
+
+        picture_format(plot)
+    if sources:
+        from audio_expression.listener_logs import read_people
+
+        people, runs = real_people(*read_people(sources, settings.vocabulary)), settings.runs
+        title = f"Simulated from the answers of {len(people)} people, each left out of the prior."
+    else:
+        people, runs = synthetic_people(load_vocabulary(settings.vocabulary), settings.listeners), 1
+        title = f"Simulated with {len(people)} synthetic listeners."
+
+    comparison, stderr = (
+        compare(people, runs, settings.seed, settings.ucb1_rule),
+        Console(stderr=True),
+    )
+    total = len(people[0].listeners) * len(LEARNERS)
+    quiet = not stderr.is_terminal
+    results = list(
+        track(comparison, "simulating", total, console=stderr, transient=True, disable=quiet)
+    )
+    if as_json:
+        print("\n".join(map(json.dumps, summarise(results))))
+    else:
+        print(title, "Brackets: 95% intervals, against UCB1 of the same start.", sep="\n")
+        Console(width=100, highlight=False, markup=False).print(_table(summarise(results)))
+    if plot:
+        save_figure(comparison_figure(results, title), plot)
+
+
+def _table(rows: Iterable[dict[str, Any]]) -> Table:
+    headings = ("listeners", "learner", "questions", "share", "recognition", "points gained")
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        share = gain = ""
+        if "baseline" in row:
+            shares = row["question_share"], *row["question_share_interval"]
+            gains = row["recognition_gain"], *row["recognition_gain_interval"]
+            share = "{:.0%} [{:.0%}, {:.0%}]".format(*shares)
+            gain = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * value for value in gains))
+        questions, recognition = f"{row['questions']:.1f}", f"{row['recognition']:.3f}"
+        table.add_row(row["listeners"], row["learner"], questions, share, recognition, gain)
+    return table

@@ -1,0 +1,80 @@
+"""Every learner on the same simulated listeners."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from audio_expression.learners import LEARNERS, Learner
+from audio_expression.simulation.cohorts import Person
+from audio_expression.simulation.listeners import Listener
+
+BASELINES = {"bayes": "ucb1-informed", "bayes-uninformed": "ucb1-uninformed"}
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Result:
+    """One learner on one kind of listener."""
+
+    listeners: str
+    learner: str
+    questions: np.ndarray
+    """(people,): the mean over each person's runs."""
+    recognition: np.ndarray
+    """(people,), at the end of a run."""
+    curve: np.ndarray
+    """Mean recognition after 0, 1, 2... questions. A run that has ended keeps its last value."""
+
+
+def teach(learner: Learner, listener: Listener) -> list[float]:
+    """Run to the end. Gives the recognition before the first answer, and after each."""
+    curve = [listener.recognition(learner.best())]
+    while not learner.done:
+        learner.tell(*listener.hear(learner.ask()))
+        curve.append(listener.recognition(learner.best()))
+    return curve
+
+
+def compare(people: Sequence[Person], runs: int, seed: int, ucb1_rule: str) -> Iterator[Result]:
+    seeds = np.random.default_rng(seed).integers(2**32, size=(len(people), runs)).tolist()
+    for kind in people[0].listeners:
+        for name in LEARNERS:
+            curves = [
+                teach(person.learner(name, run, ucb1_rule), person.listeners[kind](run))
+                for person, own_seeds in zip(people, seeds, strict=True)
+                for run in own_seeds
+            ]
+            longest = max(map(len, curves))
+            padded = np.array([curve + curve[-1:] * (longest - len(curve)) for curve in curves])
+            questions = np.array([len(curve) - 1 for curve in curves]).reshape(-1, runs)
+            recognition = padded[:, -1].reshape(-1, runs)
+            yield Result(kind, name, questions.mean(1), recognition.mean(1), padded.mean(0))
+
+
+def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
+    """A row for each result. Intervals are 95%, from a paired bootstrap over people."""
+    by_name = {(result.listeners, result.learner): result for result in results}
+    for result in results:
+        row: dict[str, Any] = {
+            "listeners": result.listeners,
+            "learner": result.learner,
+            "questions": result.questions.mean(),
+            "recognition": result.recognition.mean(),
+        }
+        if baseline := by_name.get((result.listeners, BASELINES.get(result.learner, ""))):
+            people = len(result.questions)
+            draws = np.random.default_rng(0).integers(people, size=(RESAMPLES, people))
+            shares = result.questions[draws].mean(1) / baseline.questions[draws].mean(1)
+            gains = result.recognition - baseline.recognition
+            row |= {
+                "baseline": baseline.learner,
+                "question_share": result.questions.mean() / baseline.questions.mean(),
+                "question_share_interval": np.percentile(shares, [2.5, 97.5]).tolist(),
+                "recognition_gain": gains.mean(),
+                "recognition_gain_interval": np.percentile(
+                    gains[draws].mean(1), [2.5, 97.5]
+                ).tolist(),
+            }
+        yield row
