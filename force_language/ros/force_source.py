@@ -30,7 +30,7 @@ class ForceSource:
         self._reframer = Reframer(settings, self._tf.transforms if self._tf else Transforms())
         self.inbox = WrenchInbox(node, settings.topic, lossless=self._clock is not None)
         self._arrived_at = self._read_at = self._looked_at = time.monotonic()
-        self._read_at_sim: float | None = None
+        self._read_at_stream = self.now
         self._no_transform = ""
 
     def read(self) -> list[Samples]:
@@ -55,22 +55,23 @@ class ForceSource:
         except NoTransform as error:
             self._no_transform = str(error)
             return []
-        self._no_transform, self._read_at = "", now
-        self._read_at_sim = self._clock.now if self._clock else None
+        self._no_transform, self._read_at, self._read_at_stream = "", now, self.now
         return runs
 
     def received_at(self, sent: Array) -> Array:
         return self._clock.at(sent) if self._clock else sent
 
     @property
+    def now(self) -> float:
+        """Seconds, passing as fast as the stream's do."""
+        return (self._clock and self._clock.now) or time.monotonic()
+
+    @property
     def stopped(self) -> bool:
         """Whether the stream has fallen silent. One that is paused with its clock has not."""
         if time.monotonic() - self._read_at < SILENCE:
             return False
-        sim_now = self._clock.now if self._clock else None
-        if sim_now is None or self._read_at_sim is None or not self.inbox.published:
-            return True
-        return abs(sim_now - self._read_at_sim) >= SILENCE
+        return not self.inbox.published or abs(self.now - self._read_at_stream) >= SILENCE
 
     @property
     def problem(self) -> str:

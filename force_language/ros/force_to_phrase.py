@@ -35,11 +35,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         self._directions = self.create_publisher(ForceDirection, "force_direction", 10)
         self._markers = Markers(self)
         self._commands = self._base = None
-        if settings.command_topic:
-            if self.resolve_topic_name(settings.command_topic) == self.resolve_topic_name(
-                settings.topic
-            ):
-                raise NonverbalError("command_topic is the force topic: set it to '' to allow that")
+        if settings.command_topic not in ("", settings.topic):
             self._commands = Commands(self, settings.command_topic)
         if settings.odometry_topic:
             self._base = BaseVelocity(self, settings.odometry_topic)
@@ -49,6 +45,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         self.serve(Trigger, "~/tare", self._tare)
         self.serve(SetBool, "~/enable", self._enable)
         self._timer = self.every(LONGEST_POLL, self._poll)
+        self.get_logger().info(f"listening on {self._source.inbox.topic}")
 
     def health(self) -> Health:
         problem, sensor = self._source.problem, self._detector.health
@@ -79,7 +76,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
 
     def _poll(self) -> None:
         runs = self._source.read()
-        commanded = self._commands is not None and self._commands.pushing()
+        commanded = self._commands is not None and self._commands.pushing(self._source.now)
         self._detector.muted = commanded or not self._enabled
         if self._base is not None:
             for received, velocity in self._base.take(self._source.received_at):
@@ -89,12 +86,20 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._say(self._pipeline.feed(samples))
         if runs:
             self._show_contact()
-            self._come_back_in(self._detector.due_in)
+            self._come_back_in(self._decision_due_in())
         elif self._source.stopped:
             self._say(self._pipeline.finish())
         else:
             # The sample that was due is late, or the sensor is slow: ask less and less often.
             self._come_back_in(1.2 * self._timer.timer_period_ns / 1e9)
+
+    def _decision_due_in(self) -> float:
+        due_in = self._detector.due_in
+        if due_in > 2 * LONGEST_POLL:
+            return due_in
+        # It counts from the newest sample, which may be a whole period old.
+        period = 1 / max(self._detector.health.rate_hz, 1 / LONGEST_POLL)
+        return due_in - max(period - SHORTEST_POLL, 0)
 
     def _come_back_in(self, seconds: float) -> None:
         period = int(1e9 * min(max(seconds, SHORTEST_POLL), LONGEST_POLL))

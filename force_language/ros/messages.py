@@ -15,7 +15,7 @@ def stamp(seconds: float) -> Time:
     """A time that ROS cannot hold becomes zero, which means none."""
     if not 0 < seconds < LATEST_STAMP:
         return Time()
-    return Time(sec=int(seconds), nanosec=int(seconds % 1 * 1e9))
+    return Time(sec=int(seconds), nanosec=min(round(seconds % 1 * 1e9), 999_999_999))
 
 
 def vector(values: Array) -> Vector3:

@@ -1,7 +1,6 @@
 """What the robot is doing itself, which its force sensor feels too."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,13 +9,11 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
+from force_language.describing.own_motion import SETTLING
 from force_language.recordings.wrenches import decode_wrenches
 from force_language.ros.inbox import Inbox
 from force_language.ros.wrench_inbox import USUAL_TYPE
 from force_language.vocabulary import Array
-
-SETTLING = 0.5
-"""Seconds that a robot is given to come to rest after a commanded force."""
 
 
 class Commands:
@@ -24,13 +21,13 @@ class Commands:
         self._inbox = Inbox(node, WrenchStamped, topic)
         self._pushed_at = -math.inf
 
-    def pushing(self) -> bool:
+    def pushing(self, now: float) -> bool:
         batch = self._inbox.take()
         if batch.payloads:
             commands = decode_wrenches(batch.payloads, USUAL_TYPE, batch.sent)
             if any(run.force.any() for run in commands):
-                self._pushed_at = time.monotonic()
-        return time.monotonic() - self._pushed_at < SETTLING
+                self._pushed_at = now
+        return 0 <= now - self._pushed_at < SETTLING
 
 
 class BaseVelocity:

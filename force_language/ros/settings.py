@@ -1,35 +1,43 @@
 """The force nodes' settings. This imports no ROS, so that commands can offer them as flags."""
 
-from pydantic import model_validator
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, field_validator, model_validator
 
 from force_language.contacts.settings import ContactSettings
+from force_language.describing.settings import ModelSettings, OwnMotionSettings
 from force_language.frames import FrameSettings
 from force_language.profiles import Limits
 from force_language.recordings import RecordingSettings
 from nonverbal_common.settings import Settings, setting
 
 
+def _topic_name(name: str) -> str:
+    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError("a topic's name is words of letters, digits and '_', between slashes")
+    return name
+
+
+def _topic_name_or_none(name: str) -> str:
+    return name and _topic_name(name)
+
+
+Topic = Annotated[str, AfterValidator(_topic_name)]
+TopicOrNone = Annotated[str, AfterValidator(_topic_name_or_none)]
+
+
 class TransformSettings(Settings):
-    tf_topic: str = setting("/tf", "Where moving transforms are published.")
-    tf_static_topic: str = setting("/tf_static", "Where fixed transforms are published.")
-
-
-class ModelSettings(Settings):
-    model: str = setting("", "A model file from `force-language train`; empty for the shipped one.")
-    person: str = setting("", "A profile from `force-language calibrate`, if any.", live=True)
+    tf_topic: Topic = setting("/tf", "Where moving transforms are published.")
+    tf_static_topic: Topic = setting("/tf_static", "Where fixed transforms are published.")
 
 
 class ListeningSettings(TransformSettings, ContactSettings, FrameSettings):
-    topic: str = setting("wrench", "The force topic: WrenchStamped, Wrench or Vector3Stamped.")
+    topic: Topic = setting("wrench", "The force topic: WrenchStamped, Wrench or Vector3Stamped.")
 
 
-class ForceToPhraseSettings(ModelSettings, ListeningSettings):
-    command_topic: str = setting(
-        "wrench_command", "While a force is commanded here, contacts get no phrase. May be empty."
-    )
-    odometry_topic: str = setting(
-        "", "A mobile base's odometry, so that its braking is not taken for a push."
-    )
+class ForceToPhraseSettings(OwnMotionSettings, ModelSettings, ListeningSettings):
+    _are_topics = field_validator("command_topic", "odometry_topic")(_topic_name_or_none)
 
 
 class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):
@@ -38,7 +46,7 @@ class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):
         "", "The frame to send wrenches in, through tf; empty for the same as `frame`."
     )
     rate: float = setting(100.0, "How often a wrench is sent.", unit="Hz", within=(40, 1000))
-    estop_topic: str = setting(
+    estop_topic: TopicOrNone = setting(
         "emergency_stop", "An emergency stop: a Bool, or Spot's EStopStateArray. May be empty."
     )
 
@@ -53,12 +61,14 @@ class ReplaySettings(RecordingSettings):
     recording: str = setting("", "A ROS 1 bag, a rosbag2 folder or file, or a CSV file.")
     speed: float = setting(1.0, "Times real time.", within=(0.01, 1000), live=True)
     loop: bool = setting(False, "Start again at the end.", live=True)
-    force_as: str = setting("", "The topic to play the force on; empty for its recorded name.")
+    force_as: TopicOrNone = setting(
+        "", "The topic to play the force on; empty for its recorded name."
+    )
     navigation: bool = setting(
         False,
         "Also play velocity commands, goal status and emergency stops. These DRIVE any robot on"
         " the same domain.",
     )
-    wait_for: tuple[str, ...] = setting(
+    wait_for: tuple[Topic, ...] = setting(
         (), "Topics that must have a subscriber before playing starts; empty for the force topic."
     )

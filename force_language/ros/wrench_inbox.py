@@ -49,11 +49,12 @@ class WrenchInbox:
             self._inbox = Inbox(self._node, message_class(self.type_name), self._topic, qos)
 
     def others(self) -> list[str]:
-        """The other force topics that are being published."""
+        """The other force sensors' topics that are being published."""
         return [
             name
             for name, types in self._node.get_topic_names_and_types()
             if name != self.topic
+            and not name.endswith(("wrench_command", "wrench_reference"))
             and any(kind in FORCE_TYPES for kind in types)
             and self._node.count_publishers(name)
         ]

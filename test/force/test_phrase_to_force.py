@@ -145,7 +145,7 @@ def test_the_watchdog_sends_zero_for_a_sender_that_was_killed(ros):
     controller = ros.listen(WrenchStamped, "wrench_reference")
     ros.start("wrench_watchdog")
     robot = Robot(ros)
-    ros.until(lambda: controller and ros.node.count_subscribers("wrench_command") == 2)
+    ros.until(lambda: robot.apply("quickly forward") and any(m.wrench.force.x for m in controller))
     robot.begin_pushing()
     ros.until(lambda: controller[-1].wrench.force.x > 0.5)
     robot.node.stop(signal.SIGKILL)
@@ -169,7 +169,7 @@ def test_a_rare_word_holds_up_nothing_and_is_refused_offline(ros, tmp_path):
     robot = Robot(ros, env={"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)})
     client = ros.node.create_client(GenerateForce, "generate_force")
     ros.until(client.service_is_ready)
-    rare = client.call_async(GenerateForce.Request(text="lugubriously left"))
+    rare = client.call_async(GenerateForce.Request(text="move left lugubriously"))
     (child,) = ros.until(psutil.Process(robot.node.process.pid).children)
     ros.until(lambda: "force_language.rare_words" in child.cmdline())
     child.suspend()
@@ -183,9 +183,9 @@ def test_a_rare_word_holds_up_nothing_and_is_refused_offline(ros, tmp_path):
 
 @pytest.mark.soak
 def test_a_rare_word_becomes_a_force(ros):
-    answer = Robot(ros).generate("lugubriously left")
+    answer = Robot(ros).generate("move left lugubriously")
     assert answer.success, answer.message
-    expected = load_model().generate("lugubriously left").force
+    expected = load_model().generate("move left lugubriously").force
     assert forces(answer.force) == pytest.approx(expected, abs=1e-3)
 
 

@@ -1,0 +1,54 @@
+"""`force-language orient`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from force_language.cli.live import Namespace
+from force_language.config import with_config
+from force_language.ros.settings import ListeningSettings
+
+
+def command(
+    settings: ListeningSettings,
+    config: Annotated[
+        Path | None,
+        typer.Option(help="The robot's parameter file: read, then written. It is made if need be."),
+    ] = None,
+    namespace: Namespace = "",
+    without_tf: Annotated[
+        bool, typer.Option("--without-tf", help="Find a fixed rotation although a frame is set.")
+    ] = False,
+    up: Annotated[
+        bool, typer.Option("--up", help="Ask for a push up too, to check a fixed rotation's sign.")
+    ] = False,
+) -> None:
+    """Find the sensor's sign and rotation from a push forward and a push to the left.
+
+    Where tf gives the rotation, only the sign is found.
+    """
+    from force_language.frames.orientation import find_sign, orient
+    from force_language.parameter_file import set_parameters
+    from force_language.prompting.dialogue import whole_push
+    from force_language.ros.live_person import live_person
+
+    settings = with_config(settings, config if config and config.exists() else None)
+    through_tf = bool(settings.frame) and not settings.rotation and not without_tf
+    requests = ["forward, the way that the robot faces", "left, to the robot's own left"]
+    if not through_tf:
+        settings = settings.changed(frame="", rotation=(), tool_mass=0)
+        requests += ["up"] * up
+    with live_person(settings, namespace) as person:
+        impulses = [whole_push(f"Push {words}.", person).impulse for words in requests]
+    found = {"sign": find_sign(*impulses)} if through_tf else orient(*impulses)
+    found["sign"] *= settings.sign  # the pushes were read with the old one
+    for name, value in found.items():
+        print(f"{name}: {list(value) if name == 'rotation' else value}")
+    if config is None:
+        print("Add --config FILE to write this into a parameter file.")
+    else:
+        set_parameters(config, found)
+        print(f"Written to {config}. Restart force_to_phrase to use it.")
+    if not through_tf and not up:
+        print("If up and down now come out swapped, run this again with --up.")

@@ -1,0 +1,142 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from action_msgs.msg import GoalStatusArray
+from geometry_msgs.msg import Twist, WrenchStamped
+from rosgraph_msgs.msg import Clock
+
+from force_language import load_model
+from force_language.pipeline import Pipeline
+from force_language.simulation import random_phrases, simulate_stream
+from force_language.vocabulary import Phrase
+from nonverbal_common.ros.node import LATCHED
+from support.bags import Entry, build, tf_message, wrench_messages, write_bag
+from support.commands import output
+from support.data import real_data
+from support.sensors import Diagnostics, start_describing
+
+
+def stream(*directions, **options):
+    return simulate_stream([Phrase("", words) for words in directions], seed=1, **options).samples
+
+
+def write_table(path, samples):
+    rows = np.column_stack([samples.stamp - samples.stamp[0], samples.force])
+    np.savetxt(path, rows, "%.4f", ",", header="t,fx,fy,fz", comments="")
+    return path
+
+
+def replay(ros, recording, *, speed=10, **parameters):
+    player = ros.start("replay_recording", recording=recording, speed=speed, **parameters)
+    ros.until(lambda: player.process.poll() is not None)
+    ros.spin(0.1)
+    return player
+
+
+def seconds(stamp):
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+@pytest.mark.parametrize("use_sim_time", [True, False])
+def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
+    bag = real_data("recordings/iiwa_stamps_jitter.bag")
+    rows = [
+        json.loads(line)
+        for line in output("force-language", "describe", bag, "--json").splitlines()
+    ]
+    _, phrases = start_describing(ros, use_sim_time=use_sim_time)
+    assert replay(ros, bag, speed=50, force_as="wrench").process.returncode == 0
+    assert [phrase.phrase for phrase in phrases] == [row["phrase"] for row in rows]
+    assert " ".join(phrase.direction for phrase in phrases) == "up up up down down up up up"
+    if use_sim_time:
+        lengths = [seconds(phrase.end) - seconds(phrase.start) for phrase in phrases]
+        assert lengths == pytest.approx([row["end"] - row["start"] for row in rows], abs=0.1)
+
+
+def test_the_player_waits_for_its_listener_and_for_the_last_phrase(ros, tmp_path):
+    samples = stream("left", "down")
+    last_peak = np.argmin(samples.force[:, 2])
+    table = write_table(tmp_path / "pushes.csv", samples[: last_peak + 10])
+    player = ros.start("replay_recording", recording=table, speed=10)
+    ros.until(lambda: "waiting for a subscriber on /wrench" in player.log)
+    _, phrases = start_describing(ros, use_sim_time=True)
+    ros.until(lambda: player.process.poll() is not None)
+    assert player.process.returncode == 0
+    ros.until(lambda: len(phrases) == 2)
+    assert [(p.direction, p.cut_short) for p in phrases] == [("left", False), ("down", True)]
+
+
+@pytest.mark.parametrize(("form", "kind"), [("ros1", "Vector3Stamped"), ("mcap", "Wrench")])
+def test_every_lap_gives_the_same_phrases_through_the_bags_tf(ros, tmp_path, form, kind):
+    samples = stream("forward", "up")
+    turned = tf_message("base", "sensor", samples.received[0], (0, 0, 0.5**0.5, 0.5**0.5))
+    bag = write_bag(tmp_path / "run", [turned, *wrench_messages(samples, "/ft", kind)], form)
+    _, phrases = start_describing(
+        ros, use_sim_time=True, topic="ft", frame="base", sensor_frame="sensor"
+    )
+    player = ros.start("replay_recording", recording=bag, speed=20, loop=True)
+    ros.until(lambda: len(phrases) >= 6)
+    assert [phrase.direction for phrase in phrases[:6]] == ["left", "up"] * 3
+    assert [phrase.phrase for phrase in phrases[:4]] == [phrase.phrase for phrase in phrases[2:6]]
+    assert player.stop() == 0
+
+
+@pytest.mark.parametrize("navigation", [False, True])
+def test_nothing_that_drives_a_robot_is_played_unless_asked_for(ros, tmp_path, navigation):
+    samples = stream("left")[:50]
+    start = samples.received[0]
+    entries = wrench_messages(samples) + wrench_messages(samples, "/wrench_reference")
+    entries.append(Entry("/cmd_vel", start, build("geometry_msgs/msg/Twist", linear={"x": 0.5})))
+    entries.append(Entry("/go/_action/status", start, build("action_msgs/msg/GoalStatusArray")))
+    forces, references = (ros.listen(WrenchStamped, f"wrench{end}") for end in ("", "_reference"))
+    drives, clock = ros.listen(Twist, "cmd_vel"), ros.listen(Clock, "clock")
+    statuses = ros.listen(GoalStatusArray, "go/_action/status", LATCHED)
+    replay(ros, write_bag(tmp_path / "run", entries), topic="/wrench", navigation=navigation)
+    assert (len(forces), len(references), len(statuses)) == (50, 0, navigation)
+    assert [drive.linear.x for drive in drives] == [0.5] * navigation
+    times = [seconds(tick.clock) for tick in clock]
+    assert times == sorted(times) and times[0] == pytest.approx(start, abs=1e-6)
+
+
+def test_a_cut_bag_is_played_as_far_as_it_goes_and_then_named(ros, tmp_path):
+    bag = write_bag(tmp_path / "run", wrench_messages(stream("left")), splits=2)
+    last = bag / "run_1.mcap"
+    last.write_bytes(last.read_bytes()[:3000])
+    forces = ros.listen(WrenchStamped, "wrench")
+    player = replay(ros, bag, speed=100)
+    assert player.process.returncode == 1 and len(forces) > 100
+    assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
+
+
+def test_a_missing_file_gets_one_message(ros, tmp_path):
+    player = replay(ros, tmp_path / "absent.bag")
+    (message,) = player.log.splitlines()
+    assert player.process.returncode == 1
+    assert message.startswith("error: ") and "absent.bag" in message
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(1200)
+def test_two_million_wrenches_with_flat_memory_and_no_lost_phrase(ros, tmp_path):
+    samples = simulate_stream(random_phrases(20, 0), seed=0, rate_hz=1000).samples
+    expected = [said.description.phrase for said in Pipeline(load_model()).feed(samples)]
+    laps = 2_000_000 // len(samples) + 1
+    level = tf_message("base", "sensor", 0, topic="/tf")
+    transforms = [replace(level, time=moment) for moment in samples.received[::20]]
+    bag = write_bag(tmp_path / "run", transforms + wrench_messages(samples))
+    node, phrases = start_describing(ros, use_sim_time=True, frame="base")
+    ros.start("replay_recording", recording=bag, speed=15, loop=True)
+
+    memory = []
+    for lap in range(1, laps + 1):
+        ros.until(lambda lap=lap: len(phrases) >= lap * len(expected))
+        memory.append(psutil.Process(node.process.pid).memory_info().rss / 1e6)
+    assert len(expected) == 20
+    assert [phrase.phrase for phrase in phrases[: laps * 20]] == expected * laps
+    report = Diagnostics(ros, "force_to_phrase").next()
+    assert int(report["samples"]) >= 2_000_000 and report["lost in transit"] == "0"
+    print("MB:", memory)
+    assert memory[-1] - memory[laps // 4] < 10
