@@ -29,5 +29,12 @@ file(GLOB nodes CONFIGURE_DEPENDS nodes/*)
 install(PROGRAMS ${nodes} DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
+if(BUILD_TESTING)
+  # The installed nodes at work. `make test` runs all the tests, with what more they need.
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(installed test/system/test_installed.py
+    ENV PYTEST_ADDOPTS=--noconftest WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" TIMEOUT 240)
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

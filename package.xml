@@ -15,6 +15,34 @@
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>
 
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+
+  <!-- pydantic, typer and rich are too old in Ubuntu, and safetensors has no key: see docs/install.md. -->
+  <exec_depend>portaudio19-dev</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pandas</exec_depend>
+  <exec_depend>python3-platformdirs</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-soundfile</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>python3-rapidfuzz-pip</exec_depend>
+  <exec_depend>python3-rosbags-pip</exec_depend>
+  <exec_depend>python3-sounddevice-pip</exec_depend>
+
+  <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>domain_coordinator</test_depend>
+
   <member_of_group>rosidl_interface_packages</member_of_group>
   <export>
     <build_type>ament_cmake</build_type>

@@ -1,0 +1,47 @@
+"""The manual is true: its examples run, its links lead somewhere, and its reference is current."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.data import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def by_name(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@by_name([page for page in PAGES if EXAMPLE.search(page.read_text())])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    namespace = {}
+    for language, text in EXAMPLE.findall(page.read_text()):
+        if language == "python":
+            exec(compile(text, page.name, "exec"), namespace)
+        for command in re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE):
+            done = subprocess.run(command, shell=True, capture_output=True, text=True)
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
+
+
+@by_name(PAGES)
+def test_the_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_reference_page_is_current():
+    reference = runpy.run_path(str(ROOT / "tools" / "reference.py"))
+    assert reference["PAGE"].read_text() == reference["page"](), "run tools/reference.py"
