@@ -20,7 +20,7 @@ ON_UBUNTU := $(shell grep -qs '^ID.*ubuntu' /etc/os-release && echo yes)
 ROS_SOURCES := CMakeLists.txt package.xml \
 	$(shell find interfaces nodes launch config tools/tf2_msgs test/spot_msgs -not -path '*__pycache__*')
 
-.PHONY: all demo test soak lint benchmark pins run-packages test-packages
+.PHONY: all demo test soak lint benchmark run-packages test-packages
 
 all: .venv/ros.done .venv/test.done
 
