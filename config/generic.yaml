@@ -3,8 +3,8 @@
   ros__parameters:
     # ATI Net F/T: netft_data. Robotiq: robotiq_force_torque_sensor_broadcaster/wrench.
     topic: wrench
-    # Words refer to this frame, through tf. Without tf, set it to "" and run
-    # `force-language orient`, which writes a fixed rotation here.
+    # Words refer to this frame, through tf. Without tf, run
+    # `force-language orient --without-tf`, which writes a fixed rotation here.
     frame: base_link
 
 /**/phrase_to_force:
