@@ -150,8 +150,9 @@ def test_a_whole_study_survives_a_kill_and_a_change_of_device(visit, tmp_path):
 
     second = open_study(folder)
     second.step_until("Thank you")
-    output("audio-expression", "analyze", folder, "-o", tmp_path / "report")
-    assert "2 participants" in next((tmp_path / "report").glob("report.*")).read_text()
+    report = output("audio-expression", "analyze", folder, "-o", tmp_path / "report.html")
+    assert "before learning: 6/12" in report  # only the second hears the starting sounds as meant
+    assert "after learning: 12/12" in report
 
 
 def test_a_lesson_works_by_keyboard_alone_and_survives_a_reload(visit):
