@@ -30,7 +30,8 @@ def command(
     rows = np.column_stack([profile.t, profile.force + 0.0])  # no negative zeros
     table = csv_bytes(["t", "fx", "fy", "fz"], rows.tolist())
     if plot:
-        from force_language.figures import profile_figure, save_figure
+        from force_language.figures import profile_figure
+        from nonverbal_common.pictures import save_figure
 
         save_figure(profile_figure(profile), plot)
     if output:

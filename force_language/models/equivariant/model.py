@@ -91,10 +91,9 @@ class Equivariant:
         if torque is not None:
             push *= chance_of_no_twist(steps, in_steps(torque, rate_hz))
         # What is not a push says nothing about the words.
-        modifier = net.choose_modifier(push * modifiers + (1 - push) * np.exp(net.w["log_prior"]))
         return self._description(
             latent,
-            int(modifier),
+            int(net.choose_modifier(modifiers)) if push > 0.5 else self._names.index(NO_MODIFIER),
             blurred(modifiers, 1 - push * (1 - net.w["lapse"])),
             blurred(directions, 1 - push),
         )

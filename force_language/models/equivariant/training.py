@@ -10,7 +10,7 @@ from force_language.models.equivariant.objective import constants, loss, network
 from force_language.trial import Trial
 from force_language.vocabulary import Array
 
-ITERATIONS = 100
+ITERATIONS = 300
 LEAST_PEOPLE, INNER_FOLDS, INNER_ITERATIONS = 3, 8, 30
 ONLY_FOR_TRAINING = ("whitening", "mixing", "quirks", "people")
 
