@@ -39,16 +39,21 @@ def measure(folder: Path) -> Iterator[Row]:
     turned = "`describe`, 30 s through six joints of tf at 500 Hz"
     yield Row(turned, "Python", ours, "ms", theirs, "rosbags decoding both")
 
-    table = folder / "forces.csv"
-    rows = np.column_stack([samples.stamp, samples.force, samples.force / 10])
-    np.savetxt(table, rows, "%.6f", ",", header="t,fx,fy,fz,tx,ty,tz", comments="")
-    ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
-    yield Row(f"{work}, CSV", "Python", ours, "ms", theirs, "pandas.read_csv", 2)
+    table, laps = folder / "forces.csv", 4
+    times = np.arange(laps * len(samples)) / RATE_HZ
+    forces = np.tile(np.column_stack([samples.force, samples.force / 10]), (laps, 1))
+    for width, decimals in ((4, 3), (7, 6)):
+        header = ",".join(["t", "fx", "fy", "fz", "tx", "ty", "tz"][:width])
+        rows = np.column_stack([times, forces])[:, :width]
+        np.savetxt(table, rows, f"%.{decimals}f", ",", header=header, comments="")
+        ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
+        shape = f"`describe`, 12 min at 1 kHz, CSV of {width} columns to {decimals} decimals"
+        yield Row(shape, "Python", ours, "ms", theirs, "pandas.read_csv", 2)
 
     short, expected = write_bag(folder / "short", samples[:10_000], "MCAP"), folder / "short.yaml"
     for name, arguments in {
         "`describe`, 10 s bag": ["describe", short],
-        f"{work}, CSV": ["describe", table],
+        shape: ["describe", table],
         "`describe --plot`, 10 s bag": ["describe", short, "--plot", folder / "short.png"],
         "`check`, 10 s bag": ["check", short, "--expect", expected, "--update"],
     }.items():

@@ -12,6 +12,7 @@ import typer
 from force_language.cli.live import Config
 from force_language.config import with_config
 from force_language.describing.settings import DescribeSettings
+from nonverbal_common.errors import NonverbalError
 
 if TYPE_CHECKING:
     from force_language.pipeline import Utterance
@@ -48,7 +49,7 @@ def command(
 def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterator["Utterance"]:
     from force_language.describing.phrases import describe_recording
     from force_language.describing.plot import RecordingPlot
-    from force_language.figures import picture_format, save_figure
+    from nonverbal_common.pictures import picture_format, save_figure
 
     picture_format(path)
     plot = RecordingPlot()
@@ -56,9 +57,11 @@ def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterato
         for utterance in describe_recording(recording, settings, plot.add_samples):
             plot.add_phrase(utterance)
             yield utterance
-    finally:
-        if not plot.empty:  # also for what came before the damage in a file
+    except NonverbalError:
+        if not plot.empty:  # what came before the damage in a file
             save_figure(plot.figure(recording.resolve().name), path)
+        raise
+    save_figure(plot.figure(recording.resolve().name), path)
 
 
 def _table(utterances: Iterable["Utterance"]) -> Iterator[str]:

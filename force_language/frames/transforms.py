@@ -6,7 +6,6 @@ part: a sensor's are often on another clock than the robot's, and no sample has 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -85,11 +84,6 @@ class Transforms:
             )
             order = np.argsort(numbers, kind="stable")
             link.extend(times[numbers[order]], quaternions[order])
-
-    def add_message(self, message: Any, received: float, static: bool = False) -> None:
-        from rclpy.serialization import serialize_message
-
-        self.add([serialize_message(message)], received, static)
 
     def rotations(self, target: str, source: str, times: Array) -> Array:
         """(n, 3, 3) that turn vectors in `source` into `target`; NaN at times that have none."""

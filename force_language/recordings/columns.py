@@ -9,7 +9,7 @@ from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables.columns import Heading
 from nonverbal_common.tables.layout import Layout, is_number
 from nonverbal_common.tables.reading import position_of
-from nonverbal_common.tables.units import plain
+from nonverbal_common.tables.units import factor, plain
 
 # `Fx`, `Force X`, `x_force`, `force[0]`, `field.wrench.force.x`, `/hand_force/vector/x`
 COMPONENT = (
@@ -20,7 +20,8 @@ COMPONENT = (
 FORCE = re.compile(COMPONENT.format(word="force", letter=r"f|(?<=^field\.)vector"), re.IGNORECASE)
 TORQUE = re.compile(COMPONENT.format(word="(?:torque|moment)", letter="t|m|tau"), re.IGNORECASE)
 TIME = re.compile(r"(elapsed|rel|relative|ros|sim|wall|unix|date|epoch)?(t|time|timestamp)|elapsed")
-STAMP = re.compile(r"(.*header)?stamp|n?secs?|nanosec|seconds")
+STAMP = re.compile(r"(.*header)?stamp|n?secs?|nanosec|(nano)?seconds")
+WHOLE = re.compile(r"\d{1,10}([.,]0+)?")
 
 
 @dataclass(frozen=True)
@@ -120,12 +121,25 @@ def _with_times(layout: Layout, columns: ForceColumns) -> ForceColumns:
         for at, heading in enumerate(layout.headings)
         if at not in columns.force and (heading.name[:1] != "/" or heading.name.startswith(own))
     }
-    time = next((at for at, name in names.items() if TIME.fullmatch(name)), None)
-    stamp = [at for at, name in names.items() if STAMP.fullmatch(name)]
-    nanoseconds = [at for at in stamp if re.search(r"n(ano)?s", layout.headings[at].text.lower())]
-    seconds = [at for at in stamp if at not in nanoseconds]
-    frame = next((at for at, name in names.items() if name.endswith("frameid")), None)
-    return replace(columns, time=time, stamp=seconds[-1:] + nanoseconds[:1], frame=frame)
+    timed = [at for at, name in names.items() if TIME.fullmatch(name) or STAMP.fullmatch(name)]
+    parts = _time_in_parts(layout, timed)
+    whole = sorted((at for at in timed if at not in parts), key=lambda at: names[at] == "t")
+    return replace(
+        columns,
+        time=next((at for at in whole if TIME.fullmatch(names[at])), None),
+        stamp=parts or [at for at in whole if STAMP.fullmatch(names[at])][:1],
+        frame=next((at for at, name in names.items() if name.endswith("frameid")), None),
+    )
+
+
+def _time_in_parts(layout: Layout, timed: list[int]) -> list[int]:
+    """A column of whole seconds and one of nanoseconds, if there are both."""
+    wholes = {
+        factor(layout.headings[at].unit or layout.headings[at].name, "s"): at
+        for at in timed
+        if all(WHOLE.fullmatch(cell) for cell in layout.first_cells(at) if cell)
+    }
+    return [wholes[1.0], wholes[1e-9]] if {1.0, 1e-9} <= set(wholes) else []
 
 
 def _by_shape(layout: Layout, given: list[int]) -> ForceColumns:
@@ -134,7 +148,7 @@ def _by_shape(layout: Layout, given: list[int]) -> ForceColumns:
     width = max(at + 1 for row in rows for at, cell in enumerate(row) if cell)
     firsts = [float(row[0].replace(",", ".")) for row in rows if is_number(row[0])]
     rising = len(set(firsts)) > 1 and _mostly_rising(firsts) and 0 not in given
-    if width > 3 and rows[0][0].isdecimal() and not is_number(rows[0][2]):
+    if width > 3 and all(map(WHOLE.fullmatch, rows[0][:2])) and not is_number(rows[0][2]):
         columns, start = ForceColumns([], stamp=[0, 1], frame=2), 3  # `ros2 topic echo --csv`
     elif rising and (given or width != 3):
         columns, start = ForceColumns([], time=0), 1

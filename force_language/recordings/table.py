@@ -9,7 +9,13 @@ import numpy as np
 
 from force_language.recordings.columns import ForceColumns, choose_columns, is_expected
 from force_language.recordings.settings import RecordingSettings
-from force_language.recordings.times import SECONDS, TIME_OF_DAY, seconds_of_day, seconds_per_unit
+from force_language.recordings.times import (
+    SECONDS,
+    TIME_OF_DAY,
+    can_time_a_push,
+    seconds_of_day,
+    seconds_per_unit,
+)
 from force_language.samples import Samples
 from force_language.vocabulary import Array
 from nonverbal_common.errors import NonverbalError
@@ -36,8 +42,7 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
     if any(unit and factor(unit, "Nm") is None for unit in torque_units):
         columns = replace(columns, torque=[])
     wanted = _wanted(layout, columns, settings)
-    first = dict(enumerate(layout.first_rows[0])) if layout.first_rows else {}
-    frame = "" if columns.frame is None else first.get(columns.frame, "")
+    frame = "" if columns.frame is None else "".join(layout.first_cells(columns.frame)[:1])
 
     from nonverbal_common.tables.rows import read_chunks
 
@@ -68,7 +73,7 @@ def _wanted(
             )
         wanted[at] = Column(str(at), float, "" if settings.scale else "N", blank=True)
     for at in columns.stamp + ([] if columns.time is None else [columns.time]):
-        clock = any(TIME_OF_DAY.search(row[at]) for row in layout.first_rows if at < len(row))
+        clock = any(map(TIME_OF_DAY.search, layout.first_cells(at)))
         wanted[at] = Column(str(at), str if clock else float, blank=True)
     return wanted
 
@@ -90,7 +95,7 @@ class _Times:
     def __init__(self, layout: Layout, columns: ForceColumns, settings: RecordingSettings) -> None:
         self._layout, self._columns = layout, columns
         self._seconds: dict[int, float] = {}
-        self._moved = bool(settings.rate)
+        self._checked = bool(settings.rate)
         if len(columns.stamp) == 2:
             self._seconds.update(zip(columns.stamp, (1.0, 1e-9), strict=True))
         if settings.time_unit != "auto":
@@ -102,12 +107,12 @@ class _Times:
         time, parts = self._columns.time, self._columns.stamp
         stamp = sum((self._in_seconds(at, values[at]) for at in parts), np.zeros(count))
         received = stamp if time is None else self._in_seconds(time, values[time])
-        if not self._moved and count > 50 and not np.nan_to_num(np.diff([stamp, received])).any():
+        if not self._checked and not (can_time_a_push(stamp) or can_time_a_push(received)):
             raise NonverbalError(
-                f"{self._layout.path}: its times never change. Give the samples per second with"
-                " --rate"
+                f"{self._layout.path}: its times stand still, or change only by the second. Give"
+                " the samples per second with --rate"
             )
-        self._moved = True
+        self._checked = True
         return stamp if parts else received, received
 
     def _in_seconds(self, at: int, column: Any) -> Array:

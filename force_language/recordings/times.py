@@ -58,6 +58,15 @@ def seconds_of_day(texts: Iterable[str]) -> Array:
     )
 
 
+def can_time_a_push(seconds: Array) -> bool:
+    """Not if the times are missing, stand still, or are rounded to the second."""
+    steps = np.diff(seconds[np.isfinite(seconds)])
+    rises = steps[steps > 0]
+    if len(seconds) < 20 or 2 * len(rises) > len(seconds):
+        return True
+    return len(rises) > 0 and float(np.median(rises)) < 0.5
+
+
 def _usual_step(times: Array) -> float:
     """The mean, since times may come in bursts or repeat; but without the gaps."""
     steps = np.diff(np.maximum.accumulate(times))

@@ -8,9 +8,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from pydantic import RootModel
 
 from nonverbal_common.bags import mcap, ros1, sqlite
 from nonverbal_common.bags.storage import DamageError, Storage, zstd
+from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 
 BAG_FILE = re.compile(r"(.*)\.(?:bag|mcap|db3)(?:\.zstd|\.active)?", re.IGNORECASE)
@@ -21,6 +25,14 @@ STORAGES: dict[bytes, Callable[[Path], Storage]] = {
     ros1.MAGIC: ros1.Ros1File,
     sqlite.MAGIC: sqlite.SqliteFile,
 }
+PARSING_ERRORS = (
+    struct.error,
+    sqlite3.Error,
+    zstd.ZstdError,
+    LookupError,
+    OverflowError,
+    ValueError,
+)
 MAX_EXPANSION = 1000
 FREE_EXPANSION = 100_000_000
 
@@ -52,9 +64,18 @@ def find_splits(path: Path) -> list[Path]:
         names = ", ".join(file.name for file in list(splits.values())[:20])
         raise NonverbalError(f"{folder} holds several bags; name one of {names}")
     numbers = sorted(number for _, number in splits)
-    if missing := numbers[-1] - numbers[0] + 1 - len(numbers):
-        log.warning(f"{folder} lacks {missing} of its splits {numbers[0]} to {numbers[-1]}")
+    expected = max(numbers[-1] - numbers[0] + 1, _listed_splits(folder))
+    if expected > len(numbers):
+        log.warning(f"{folder} lacks {expected - len(numbers)} of its {expected} splits")
     return [splits[key] for key in sorted(splits)]
+
+
+def _listed_splits(folder: Path) -> int:
+    try:
+        metadata = load_yaml(RootModel[dict[str, Any]], folder / "metadata.yaml").root
+        return len(metadata["rosbag2_bagfile_information"]["relative_file_paths"])
+    except (NonverbalError, KeyError, TypeError):
+        return 0  # nothing else needs that file
 
 
 @contextmanager
@@ -70,7 +91,7 @@ def opened(split: Path) -> Iterator[Storage]:
             yield kinds[0](path)
     except DamageError as error:
         raise NonverbalError(f"{split} {error}") from None
-    except (struct.error, KeyError, OverflowError, sqlite3.Error, zstd.ZstdError) as error:
+    except PARSING_ERRORS as error:
         raise NonverbalError(f"{split} is cut short or damaged ({error})") from None
     except OSError as error:
         raise NonverbalError(f"cannot read {split}: {error.strerror}") from None

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,16 +19,22 @@ MAX_TEXT_LENGTH = 10_000
 NO_NUMBER = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none")
 WITH_POINT = re.compile(r"[-+]?\d*\.\d+(e[-+]?\d+)?", re.IGNORECASE)
 WITH_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
+HUNDREDS = re.compile(r"[-+]?[1-9]\d\d")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that these cells show beyond doubt, if any: `1,234` may be a thousand."""
-    for cell in cells:
+def decimal_mark(columns: list[list[str]], separator: str = "") -> str:
+    """The mark that these cells show, if any. By itself, `1,234` may be a thousand."""
+    for cell in chain(*columns):
         if not THOUSANDS.fullmatch(cell):
             if WITH_POINT.fullmatch(cell):
                 return "."
             if WITH_COMMA.fullmatch(cell):
+                return ","
+    if separator == ";":  # as written where the comma is the decimal mark
+        for cells in columns:
+            marks = {cell[-4] for cell in cells if THOUSANDS.fullmatch(cell)}
+            if "," in marks or (marks and any(HUNDREDS.fullmatch(cell) for cell in cells)):
                 return ","
     return ""
 
@@ -46,7 +52,7 @@ class Cells:
         spelt = {choice.casefold(): choice for choice in column.choices}
         texts = []
         for code, cell in enumerate(distinct):
-            text = unguarded(unicodedata.normalize("NFC", cell.strip()))
+            text = unguarded(unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")))
             if len(text) > MAX_TEXT_LENGTH:
                 self._refuse(codes == code, f"is over the limit of {MAX_TEXT_LENGTH:,} characters")
             if not text and not column.may_be_blank:
@@ -73,7 +79,7 @@ class Cells:
             unicodedata.normalize("NFKC", str(cell)).strip().replace("\N{MINUS SIGN}", "-")
             for cell in self.raw.fillna("")
         ]
-        decimal = decimal or decimal_mark(cells) or "."
+        decimal = decimal or decimal_mark([cells]) or "."
         swap = str.maketrans(",.", ".,") if decimal == "," else {}
         values = np.full(len(cells), np.nan)
         for row, cell in enumerate(cells):

@@ -37,6 +37,9 @@ class Layout:
         """A column's heading or number, for a message."""
         return f"{self.headings[at].text!r:.60}" if self.headings[at].text else str(at + 1)
 
+    def first_cells(self, at: int) -> list[str]:
+        return [row[at] for row in self.first_rows if at < len(row)]
+
     def listed(self) -> str:
         """The headings, for a message."""
         names = [f"{heading.text!r:.60}" for heading in self.headings if heading.text]
@@ -111,6 +114,7 @@ def _first_line(splits: dict[str, list[Row]]) -> Found:
 
 def _cells(line: str, separator: str) -> Row:
     line = line.removeprefix("#")  # as NumPy writes a header
+    line = re.sub(r"\[(\d+),(\d+)\]", r"[\1 \2]", line)  # PlotJuggler's unquoted `covariance[0,1]`
     if separator == " ":
         return line.split()[:MAX_COLUMNS]
     try:
@@ -123,4 +127,6 @@ def _cells(line: str, separator: str) -> Row:
 def _holds_units(row: Row) -> bool:
     cells = [cell for cell in row if cell not in ("", "-")]
     units = [cell for cell in cells if is_unit(cell) or re.fullmatch(r"[(\[].*[)\]]", cell)]
-    return 2 * len(units) > len(cells) and not any(map(is_number, cells))
+    return (2 * len(units) > len(cells) or (not cells and any(row))) and not any(
+        map(is_number, cells)
+    )

@@ -22,7 +22,9 @@ MAX_CHUNK_LENGTH = 100_000_000
 FREE_EXPANSION = 20_000_000
 MAX_CHARACTERS_PER_BYTE = 200
 MAX_CELLS_PER_CHARACTER = 4
-# From 3.1 on, pandas is exact unasked.
+# `ros2 topic echo` prints this among its rows.
+LOSS_NOTICE = r"A message was lost!!!|\ttotal count.*"
+# From 3.1 on, pandas is exact unasked. Before, its exact parser takes any point as a decimal mark.
 PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
 
@@ -36,7 +38,7 @@ def read_chunks(
     """
     numeric = [at for at, column in columns.items() if column.kind is not str]
     factors = {at: _factor(layout, at, columns[at]) for at in numeric}
-    decimal = decimal_mark(row[at] for row in layout.first_rows for at in numeric if at < len(row))
+    decimal = decimal_mark([layout.first_cells(at) for at in numeric], layout.separator)
     for chunk in _parsed(layout, columns, decimal, exact):
         values: dict[int, NDArray[Any]] = {}
         for at, column in columns.items():
@@ -80,10 +82,10 @@ def _parsed(
             keep_default_na=False,
             na_values=[""],
             skipinitialspace=layout.spaced,  # it slows pandas by a quarter
-            skip_blank_lines=False,
+            skip_blank_lines=wide,  # pandas 1 cannot pick columns from a chunk of them
             low_memory=False,
             chunksize=max(CHUNK_CELLS // width, 500),
-            **(EXACT_FLOATS if exact else {}),
+            **(EXACT_FLOATS if exact and decimal != "," else {}),
         ):
             chunk.index = pd.RangeIndex(line, line := line + len(chunk))
             body.parsed_to(line)
@@ -131,7 +133,8 @@ class _Body(io.TextIOBase):
 
     def _checked_blocks(self) -> Iterator[str]:
         layout = self._layout
-        void = re.compile(rf'("[^"]*")|^(?:# .*|#[^{layout.separator}\n]*|[ \t]+)$', re.MULTILINE)
+        comment = rf"# .*|#[^{layout.separator}\n]*"
+        void = re.compile(rf'("[^"]*")|^(?:{comment}|[ \t]+|{LOSS_NOTICE})$', re.MULTILINE)
         allowed = FREE_EXPANSION + MAX_CHARACTERS_PER_BYTE * layout.path.stat().st_size
         for block in blocks(layout.path):
             if not self._length:
@@ -146,6 +149,6 @@ class _Body(io.TextIOBase):
                 )
             if self._length - self._parsed_length > MAX_CHUNK_LENGTH:
                 raise _open_quote(layout, self._line)
-            if "#" in block or (" " in block and not layout.spaced and " \n" in block):
+            if "#" in block or (" " in block and (" \n" in block or "!\n" in block)):
                 block = void.sub(r"\1", block)
             yield block

@@ -20,7 +20,7 @@ def blocks(path: Path) -> Iterator[str]:
             while block := file.read(BLOCK_LENGTH):
                 block += file.readline(MAX_LINE_LENGTH + 1)
                 if "\0" in block:
-                    raise NonverbalError(f"{path} {NOT_TEXT}")
+                    raise NonverbalError(f"{path} holds NUL bytes, so it {NOT_TEXT}")
                 if len(block) - block.rfind("\n", 0, -1) > MAX_LINE_LENGTH + 2:
                     raise NonverbalError(
                         f"{path} has a line longer than the limit of {MAX_LINE_LENGTH:,} characters"

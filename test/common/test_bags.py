@@ -106,7 +106,12 @@ def test_splits_are_read_once_each_and_a_missing_one_is_reported(tmp_path, caplo
     assert not caplog.text
     (folder / "run_5.mcap.zstd").unlink()
     assert len(times(folder)) == 11
-    assert "lacks 1 of its splits" in caplog.text
+    assert "lacks 1 of its 12 splits" in caplog.text
+    listed = [f"run_{number}.mcap.zstd" for number in range(14)]
+    metadata = f"rosbag2_bagfile_information: {{relative_file_paths: {listed}}}"
+    (folder / "metadata.yaml").write_text(metadata)
+    Bag(folder)
+    assert "lacks 3 of its 14 splits" in caplog.text
 
 
 @pytest.mark.parametrize("form", FORMATS)

@@ -72,6 +72,10 @@ def test_decimal_commas_may_first_appear_far_down(tmp_path):
     assert list(read_table(saved(tmp_path, text), COLUMNS).fx[-2:]) == [2.5, 1.234]
 
 
+def test_between_semicolons_a_comma_before_three_digits_is_decimal(tmp_path):
+    assert list(read_table(saved(tmp_path, "trial_id;t;fx\na;1;12,345\n"), COLUMNS).fx) == [12.345]
+
+
 def test_choices_and_whole_numbers_are_checked(tmp_path):
     columns = [Column("bend", choices=("up", "down")), Column("step", int)]
     table = read_table(saved(tmp_path, "bend,step\n UP ,12.0\n"), columns)
@@ -92,6 +96,7 @@ def test_choices_and_whole_numbers_are_checked(tmp_path):
         ("trial_id,t,fx\na,0,True\n", "line 2, column 'fx': 'True' is not a number"),
         ("trial_id\tt\tfx\na\t1\t1,234\n", "line 2.*'1,234' is not a number: write it like"),
         ("trial_id;t;fx\na;0,5;1.234\n", "line 2.*'1.234' is not a number.*-1234,5"),
+        ("trial_id;t;fx\na;990;0\na;1.000;0\n", "line 3.*'1.000' is not a number"),
         ("trial_id,t,fx\na,0,5,1,25\n", "line 2: more cells than the table's 3 columns"),
         (CLEAN + "a,2,1,5\n", "line 4: more cells"),
         (CLEAN + '"a,2,1\nb,3,1\n', "line 4: a quote is opened and never closed"),
@@ -128,7 +133,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
         bomb("rows.gz", header, b"a,0,0\n", 4000),
         bomb("unpacked.gz", header, b"a" * 9000 + b",0,0\n", 30),
         saved(tmp_path, "trial_id,t,fx" + ",x" * 20_000, "columns.csv"),
-        saved(tmp_path, "trial_id,t,fx" + ",x" * 9000 + "\n" * 5_000_000, "cells.csv"),
+        saved(tmp_path, "trial_id,t" + ("," * 9000 + "\na,0" * 400) * 500, "cells.csv"),
         saved(tmp_path, CLEAN + "a" * 20_000 + ",0,0", "text.csv"),
     ]
     script = """

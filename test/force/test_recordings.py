@@ -118,6 +118,11 @@ TABLES = {
         "WARNING: topic [/wrench] does not appear to be published yet",
         "{sec},{nanosec},tool0,{f},{m}",
     ),
+    "ros2 topic echo, losing messages": (
+        "",
+        "{sec},{nanosec},tool0,{f}\nA message was lost!!!\n"
+        "\ttotal count change:1\n\ttotal count: 1---",
+    ),
     "rostopic echo": (
         "%time,field.header.seq,field.header.stamp,field.header.frame_id,"
         + ",".join(f"field.wrench.{field}" for field in FIELDS),
@@ -129,8 +134,15 @@ TABLES = {
         "{unix_s},77,,,,,,,\n{unix_s},,{s},{f},{m}",
     ),
     "PlotJuggler, stamps in parts": (
-        f"__time,/ft/header/stamp/nanosec,/ft/header/stamp/sec,{plotjuggler('/ft/wrench')}",
+        "__time,/sensor/header/stamp/nanosec,/sensor/header/stamp/sec,"
+        + plotjuggler("/sensor/wrench"),
         "{s},{nanosec},{sec},{f},{m}",
+    ),
+    "PlotJuggler, a whole robot": (
+        "__time,"
+        + "".join(f"/odom/covariance[{n},0]," for n in range(99))
+        + plotjuggler("/wrench"),
+        "{s}," + "1," * 99 + ",,,,,\n{s}," + "," * 99 + "{f},{m}",
     ),
     "rosbag_to_csv": (
         "time,.header.stamp.secs,.header.stamp.nsecs," + ",".join(f".wrench.{f}" for f in FIELDS),
@@ -148,6 +160,9 @@ TABLES = {
     "unix milliseconds": ("stamp,x_force,y_force,z_force", "{unix_ms},{f}"),
     "named unit": ("Time [ms],Fx [N],Fy [N],Fz [N],Mx [Nm],My [Nm],Mz [Nm]", "{ms},{f},{m}"),
     "seconds and nanoseconds": ("sec,nanosec,fx,fy,fz", "{sec},{nanosec},{f}"),
+    "time in parts": ("time_sec,time_nsec,fx,fy,fz", "{sec},{nanosec},{f}"),
+    "time twice": ("time_s,time_ns,fx,fy,fz", "{s},{ns},{f}"),
+    "a temperature first": ("T,time,fx,fy,fz", "21.5,{s},{f}"),
     "time of day": ("Date,Time,Fx,Fy,Fz", "01/02/2026,09:30:{s:06.3f},{f}"),
     "other order": ("note,fz,fy,fx,t", "ok,{x[2]},{x[1]},{x[0]},{s}"),
     "positions too": ("t,x,y,z,fx,fy,fz,tx,ty,tz", "{s},1,2,3,{f},{m}"),
@@ -181,6 +196,8 @@ def test_a_european_spreadsheet_in_other_units_is_converted(tmp_path):
     [
         ("fx,fy,fz", "{f}", "--rate", {"rate": 100}),
         ("", "{f},{m}", "--rate", {"rate": 100}),
+        ("t,fx,fy,fz", "{sec},{f}", "--rate", {"rate": 100}),
+        ("t,fx,fy,fz", ",{f}", "--rate", {"rate": 100}),
         ("t,fx,fy,fz", "5,{f}", "--rate", {"rate": 100}),
         ("", "0,0,tool0,{f},{m}", "--rate", {"rate": 100}),
         ("t,fx,fy,fz", "{row},{f}", "--time-unit", {"rate": 100}),
