@@ -42,12 +42,12 @@ def measure(folder: Path) -> Iterator[Row]:
     table, laps = folder / "forces.csv", 4
     times = np.arange(laps * len(samples)) / RATE_HZ
     forces = np.tile(np.column_stack([samples.force, samples.force / 10]), (laps, 1))
-    for width, decimals in ((4, 3), (7, 6)):
+    for rate, width, decimals in ((100, 7, 6), (1000, 4, 3), (1000, 7, 6)):
         header = ",".join(["t", "fx", "fy", "fz", "tx", "ty", "tz"][:width])
-        rows = np.column_stack([times, forces])[:, :width]
+        rows = np.column_stack([times, forces])[:: RATE_HZ // rate, :width]
         np.savetxt(table, rows, f"%.{decimals}f", ",", header=header, comments="")
         ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
-        shape = f"`describe`, 12 min at 1 kHz, CSV of {width} columns to {decimals} decimals"
+        shape = f"`describe`, 12 min at {rate} Hz, CSV of {width} columns to {decimals} decimals"
         yield Row(shape, "Python", ours, "ms", theirs, "pandas.read_csv", 2)
 
     short, expected = write_bag(folder / "short", samples[:10_000], "MCAP"), folder / "short.yaml"
