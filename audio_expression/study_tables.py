@@ -5,7 +5,7 @@ import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -26,7 +26,7 @@ PARTICIPANT, ORDER, INIT, STATE, VOICE, ANSWER = (
     for name in ("participant", "order", "init", "state", "voice", "answer")
 )
 LEVELS = [
-    Column(field.name, type(field.default), optional=True, blank=False) for field in fields(Sound)
+    Column(name, type(getattr(Sound(), name)), optional=True, blank=False) for name in PARAMETERS
 ]
 PHASES = ("before", "after")
 COLUMNS = {

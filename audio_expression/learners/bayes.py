@@ -18,7 +18,6 @@ from audio_expression.vocabulary import Vocabulary
 # the study's 27 the price falls, because one answer also helps to judge more of the others.
 PRICE = 0.045
 PRICED_SOUNDS = 27
-WEAK_CERTAINTY, WEAK_STATE_DISCOUNT = 0.8, 3
 CONFIRMATIONS, MOST_TRIES_TO_CONFIRM = 2, 5
 NEAR_CERTAINTY = 0.955
 MOST_QUESTIONS_PER_STATE = 12
@@ -62,7 +61,8 @@ class Bayes(Learner):
 
     @property
     def looks_random(self) -> bool:
-        return self._belief.guessing > 0.5
+        one_answer = len({answer.state for answer in self.answers}) == 1 and len(self._states) > 1
+        return self._belief.guessing > 0.5 or (one_answer and self.done)
 
     def doubts(self) -> tuple[str, ...]:
         if self.looks_random:
@@ -96,8 +96,7 @@ class Bayes(Learner):
         tries = self._tally.sum(axis=0)[self._choice]
         unconfirmed = (self._tally[chosen] < self._hits_needed()) & (tries < MOST_TRIES_TO_CONFIRM)
         self._gains[chosen] = np.maximum(self._gains[chosen], self._price * unconfirmed)
-        price = self._price / np.where(self._certainty < WEAK_CERTAINTY, WEAK_STATE_DISCOUNT, 1)
-        self._unsettled = self._gains.max(axis=1) >= price
+        self._unsettled = self._gains.max(axis=1) >= self._price
 
     def _hits_needed(self) -> np.ndarray:
         """How often each chosen sound must be named rightly, whatever the belief says."""

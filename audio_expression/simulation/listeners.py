@@ -25,7 +25,9 @@ class Listener:
         number = self._numbers[sound]
         answer = int(self.dice.multinomial(1, self.chances[:, number]).argmax())
         ratings = self.ratings[answer][number]
-        return [*self.vocabulary.states, None][answer], ratings[self.dice.integers(len(ratings))]
+        return [*self.vocabulary.states, None][answer], ratings[
+            int(self.dice.integers(len(ratings)))
+        ]
 
     def recognition(self, sounds: Mapping[str, Sound]) -> float:
         """The true chance of naming a state for its sound, averaged over the states."""
