@@ -1,12 +1,13 @@
 """Changing force_to_phrase's settings in a parameter file, and nothing else in it."""
 
+import copy
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from nonverbal_common.documents import MAX_YAML_BYTES
 from nonverbal_common.errors import NonverbalError
@@ -28,21 +29,33 @@ def set_parameters(path: Path, values: Mapping[str, Any]) -> None:
     if len(sections) > 1:
         raise NonverbalError(f"{path} sets up {len(sections)} {NODE} nodes: give each robot a file")
     if not sections:
-        sections.append({})
+        sections.append(CommentedMap())
         content[f"/**/{NODE}"] = {"ros__parameters": sections[0]}
     for name, value in values.items():
-        sections[0][name] = _on_one_line(value) if isinstance(value, tuple) else value
+        _set(sections[0], name, _on_one_line(value) if isinstance(value, tuple) else value)
     text = io.BytesIO()
     yaml.dump(content, text)
     write_atomically(path, text.getvalue())
 
 
-def _sections(content: Any) -> Any:
+def _set(section: CommentedMap, name: str, value: Any) -> None:
+    """A new key goes before the blank lines and comments that lead to the next section."""
+    last = next(reversed(section), None)
+    trailer = None if name in section else section.ca.items.get(last, [None] * 4)[2]
+    section[name] = value
+    if trailer is not None:
+        own_line, _, rest = trailer.value.partition("\n")
+        moved = copy.copy(trailer)
+        trailer.value, moved.value = f"{own_line}\n", f"\n{rest}"
+        section.ca.items[name] = [None, None, moved, None]
+
+
+def _sections(content: Any) -> Iterator[CommentedMap]:
     for name, entry in content.items():
         if isinstance(entry, dict) and "ros__parameters" not in entry:
             yield from _sections(entry)  # a namespace
         elif isinstance(entry, dict) and str(name).rpartition("/")[2] == NODE:
-            entry["ros__parameters"] = entry["ros__parameters"] or {}
+            entry["ros__parameters"] = entry["ros__parameters"] or CommentedMap()
             yield entry["ros__parameters"]
 
 

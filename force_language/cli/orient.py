@@ -1,5 +1,6 @@
 """`force-language orient`"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +37,12 @@ def command(
     settings = with_config(settings, config if config and config.exists() else None)
     through_tf = bool(settings.frame) and not settings.rotation and not without_tf
     requests = ["forward, the way that the robot faces", "left, to the robot's own left"]
-    if not through_tf:
+    if through_tf:
+        print(
+            f"tf turns the pushes into {settings.frame}; if it cannot, add --without-tf.",
+            file=sys.stderr,
+        )
+    else:
         settings = settings.changed(frame="", rotation=(), tool_mass=0)
         requests += ["up"] * up
     with live_person(settings, namespace) as person:

@@ -39,7 +39,7 @@ def command(
         from force_language.ros.live_person import live_person
 
         if recording.earlier:
-            print(f"Resuming: {len(recording.missing)} pushes to go.", file=sys.stderr)
+            print(f"Resuming. Pushes to go: {len(recording.missing)}.", file=sys.stderr)
         with live_person(settings, namespace) as person:
             recording.run(person)
     print(recording.summary)

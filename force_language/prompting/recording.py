@@ -46,7 +46,7 @@ class Recording:
     def summary(self) -> str:
         count, left = len(self.earlier) + len(self._stored), len(self.missing) - len(self._stored)
         rest = f"Run this again for the other {left}." if left else "That is all of them."
-        return f"Pushes by {self._participant} in {self._folder}: {count}. {rest}"
+        return f"Pushes by participant {self._participant} in {self._folder}: {count}. {rest}"
 
     def _store(self, index: int, contact: Contact) -> None:
         self._stored[index] = append_trial(

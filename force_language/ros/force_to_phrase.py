@@ -1,5 +1,6 @@
 """A force topic in, a phrase for each contact out."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import Health, SuiteNode
 
-LONGEST_POLL = 0.04
+IDLE_POLL = 0.1
+CONTACT_POLL = 0.04  # also the pace of force_direction and of the markers
 SHORTEST_POLL = 0.001
 PHRASES_QUEUED = 100  # a fast replay gives several at once
 
@@ -44,7 +46,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         self._frame, self._problem, self._said = settings.frame, "", 0
         self.serve(Trigger, "~/tare", self._tare)
         self.serve(SetBool, "~/enable", self._enable)
-        self._timer = self.every(LONGEST_POLL, self._poll)
+        self._timer = self.every(IDLE_POLL, self._poll)
         self.get_logger().info(f"listening on {self._source.inbox.topic}")
 
     def health(self) -> Health:
@@ -86,23 +88,25 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._say(self._pipeline.feed(samples))
         if runs:
             self._show_contact()
-            self._come_back_in(self._decision_due_in())
+            self._come_back_in(self._next_poll())
         elif self._source.stopped:
             self._say(self._pipeline.finish())
         else:
             # The sample that was due is late, or the sensor is slow: ask less and less often.
             self._come_back_in(1.2 * self._timer.timer_period_ns / 1e9)
 
-    def _decision_due_in(self) -> float:
+    def _next_poll(self) -> float:
         due_in = self._detector.due_in
-        if due_in > 2 * LONGEST_POLL:
-            return due_in
-        # It counts from the newest sample, which may be a whole period old.
-        period = 1 / max(self._detector.health.rate_hz, 1 / LONGEST_POLL)
+        if math.isinf(due_in) and not self._markers.wanted:
+            return IDLE_POLL
+        if due_in > 2 * CONTACT_POLL:
+            return CONTACT_POLL
+        # `due_in` counts from the newest sample, which may be a whole period old.
+        period = 1 / max(self._detector.health.rate_hz, 1 / CONTACT_POLL)
         return due_in - max(period - SHORTEST_POLL, 0)
 
     def _come_back_in(self, seconds: float) -> None:
-        period = int(1e9 * min(max(seconds, SHORTEST_POLL), LONGEST_POLL))
+        period = int(1e9 * min(max(seconds, SHORTEST_POLL), IDLE_POLL))
         if period != self._timer.timer_period_ns:
             self._timer.timer_period_ns = period
             self._timer.reset()

@@ -63,7 +63,10 @@ class _Listener:
 
     def listen(self) -> Contact | str:
         while not self._events:
-            self._poll()
+            try:
+                self._poll()
+            except KeyboardInterrupt:
+                return "q"
             if (problem := self._source.problem) != self._problem:
                 self._problem = problem
                 _tell(f"  Waiting: {problem}." if problem else "  The sensor is back.")

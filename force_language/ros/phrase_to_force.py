@@ -15,7 +15,7 @@ from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.estop import ESTOP_TYPES, is_stopped
 from nonverbal_common.ros.node import Health, SuiteNode
-from nonverbal_common.ros.topics import Follower
+from nonverbal_common.ros.topics import LOOK_PERIOD, Follower
 
 LAST_RESULT_TIME = 0.2
 
@@ -34,17 +34,12 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         self._stop_asked = self.create_guard_condition(self._wind_down)
 
         # Reentrant, so that a coroutine that waits holds up no other call.
-        waiting = ReentrantCallbackGroup()
-        self.create_service(GenerateForce, "generate_force", self._generate, callback_group=waiting)
-        # Every goal is accepted, because only a result can tell its sender why it is refused.
-        self._action = ActionServer(
-            self,
-            ApplyForce,
-            "apply_force",
-            self._apply,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            callback_group=waiting,
+        self._waiting = ReentrantCallbackGroup()
+        self.create_service(
+            GenerateForce, "generate_force", self._generate, callback_group=self._waiting
         )
+        # An emergency stop that is already on must be heard before the first goal.
+        self._opening = self.every(2 * LOOK_PERIOD, self._offer_action)
 
     def health(self) -> Health:
         values = {
@@ -68,6 +63,18 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
     def close(self) -> None:
         self._stream.close()
         self._generator.close()
+
+    def _offer_action(self) -> None:
+        self._opening.cancel()
+        # Every goal is accepted, because only a result can tell its sender why it is refused.
+        self._action = ActionServer(
+            self,
+            ApplyForce,
+            "apply_force",
+            self._apply,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=self._waiting,
+        )
 
     async def _generate(self, request: Any, response: Any) -> Any:
         try:

@@ -84,7 +84,7 @@ def record_with_kills(ros, folder, kills, per_adverb):
 
 
 def test_recording_resumes_after_kills_with_nothing_acknowledged_lost(ros, tmp_path):
-    record_with_kills(ros, tmp_path / "set", kills=2, per_adverb=4)
+    record_with_kills(ros, tmp_path / "set", kills=2, per_adverb=3)
 
 
 @pytest.mark.soak

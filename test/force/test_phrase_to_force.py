@@ -16,6 +16,7 @@ from std_msgs.msg import Bool
 from force_language import Limits, load_model
 from force_language.playback import Playback
 from force_language.ros.inbox import BEST_EFFORT
+from nonverbal_common.ros.node import LATCHED
 from support.sensors import Diagnostics, publish_static, transform
 
 LONG = "slowly forward"
@@ -139,6 +140,12 @@ def test_a_signal_ends_on_zero(ros, how):
     assert robot.node.stop(how) == 0
     robot.until_zero()
     assert ros.result(outcome).result.message == "the node is shutting down"
+
+
+def test_an_emergency_stop_from_before_the_start_holds(ros):
+    ros.node.create_publisher(Bool, "stop", LATCHED).publish(Bool(data=True))
+    robot = Robot(ros, estop_topic="stop")
+    assert robot.apply("left").message == "the emergency stop is on"
 
 
 def test_the_watchdog_sends_zero_for_a_sender_that_was_killed(ros):

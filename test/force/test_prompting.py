@@ -87,8 +87,9 @@ ROBOT = """\
 /**/force_to_phrase:
   ros__parameters:
     topic: 'ft'  # under the handle
-    sign: 1
+    sign: 1  # unsure
 
+# Navigation.
 /**/state_monitor:
   ros__parameters:
     command_topics: [a, b]
@@ -100,9 +101,11 @@ def test_a_setting_is_written_and_the_rest_of_the_file_stays(tmp_path):
     path = tmp_path / "robot.yaml"
     path.write_text(ROBOT)
     set_parameters(path, {"sign": -1})
-    assert path.read_text() == ROBOT.replace("sign: 1", "sign: -1", 1)
+    assert path.read_text() == ROBOT.replace("sign: 1 ", "sign: -1", 1)
     set_parameters(path, {"rotation": (0, 0, 90.5)})
-    assert "    rotation: [0.0, 0.0, 90.5]\n" in path.read_text()
+    assert path.read_text() == ROBOT.replace(
+        "sign: 1  # unsure", "sign: -1 # unsure\n    rotation: [0.0, 0.0, 90.5]"
+    )
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_every_lap_gives_the_same_phrases_through_the_bags_tf(ros, tmp_path, for
     _, phrases = start_describing(
         ros, use_sim_time=True, topic="ft", frame="base", sensor_frame="sensor"
     )
-    player = ros.start("replay_recording", recording=bag, speed=20, loop=True)
+    player = ros.start("replay_recording", recording=bag, speed=40, loop=True)
     ros.until(lambda: len(phrases) >= 6)
     assert [phrase.direction for phrase in phrases[:6]] == ["left", "up"] * 3
     assert [phrase.phrase for phrase in phrases[:4]] == [phrase.phrase for phrase in phrases[2:6]]
@@ -94,7 +94,9 @@ def test_nothing_that_drives_a_robot_is_played_unless_asked_for(ros, tmp_path, n
     forces, references = (ros.listen(WrenchStamped, f"wrench{end}") for end in ("", "_reference"))
     drives, clock = ros.listen(Twist, "cmd_vel"), ros.listen(Clock, "clock")
     statuses = ros.listen(GoalStatusArray, "go/_action/status", LATCHED)
-    replay(ros, write_bag(tmp_path / "run", entries), topic="/wrench", navigation=navigation)
+    bag = write_bag(tmp_path / "run", entries)
+    ros.start("replay_recording", recording=bag, topic="/wrench", navigation=navigation)
+    ros.until(lambda: len(forces) == 50 and len(statuses) == len(drives) == navigation)
     assert (len(forces), len(references), len(statuses)) == (50, 0, navigation)
     assert [drive.linear.x for drive in drives] == [0.5] * navigation
     times = [seconds(tick.clock) for tick in clock]

@@ -8,6 +8,7 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped, Vector3Stamped, Wrench, WrenchStamped
 from nonverbal_hri.msg import ForcePhrase
+from rcl_interfaces.msg import Log
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import serialize_message
 from scipy.spatial.transform import Rotation
@@ -121,8 +122,10 @@ class Diagnostics:
 
 def start_describing(ros, *arguments, at="force_phrase", **parameters):
     """A running force_to_phrase, and the list that its phrases arrive in."""
-    phrases = []
-    subscription = ros.node.create_subscription(ForcePhrase, at, phrases.append, 1000)
+    phrases = ros.listen(ForcePhrase, at)
     node = ros.start("force_to_phrase", *arguments, **parameters)
-    ros.until(subscription.get_publisher_count)
+    # Discovery is in order: a node that sends to the newer subscription knows the older one too.
+    kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    log = ros.listen(Log, "/rosout", kept)
+    ros.until(lambda: any(line.name.endswith("force_to_phrase") for line in log))
     return node, phrases

@@ -1,0 +1,238 @@
+"""The force nodes as processes of their own, beside plain rclpy subscribers."""
+
+import signal
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import TransformStamped, WrenchStamped
+from nonverbal_hri.action import ApplyForce
+from nonverbal_hri.msg import ForcePhrase
+from nonverbal_hri.srv import GenerateForce
+from rclpy.action import ActionClient
+from rclpy.serialization import deserialize_message, serialize_message
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from benchmarks.speed.row import Row, median_ms
+from force_language.contacts import Detector
+from force_language.recordings.wrenches import decode_wrenches
+from force_language.ros.inbox import Batch, Inbox
+from force_language.ros.messages import stamp, vector
+from force_language.ros.wrench_inbox import USUAL_TYPE
+from force_language.samples import Samples
+from force_language.simulation import random_phrases, simulate_stream
+from nonverbal_common.ros.sandbox import Running, Sandbox, sandbox
+
+AS_DEPLOYED = {"ROS_PYTHON_CHECK_FIELDS": "0"}
+PLAIN_SUBSCRIBER = """
+import rclpy, signal, sys
+from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import qos_profile_sensor_data as qos
+from tf2_msgs.msg import TFMessage
+rclpy.init()
+node = rclpy.create_node("plain")
+node.create_subscription(WrenchStamped, "wrench", lambda message: None, qos)
+node.create_subscription(TFMessage, "/tf", lambda message: None, qos)
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+if "events" in sys.argv:
+    from rclpy.experimental import EventsExecutor
+    executor = EventsExecutor()
+    executor.add_node(node)
+    executor.spin_until_future_complete(rclpy.Future(), 600)  # with no timeout it spins when idle
+rclpy.spin(node)
+"""
+
+
+def measure(folder: Path) -> Iterator[Row]:
+    for part in (cpu, cpu_with_tf, burst, readiness, latency, commands):
+        with sandbox(folder) as ros:
+            yield from part(ros)
+
+
+def cpu(ros: Sandbox) -> Iterator[Row]:
+    node, wrench = describing(ros)
+    others = [plain(ros), plain(ros, "events")]
+    ros.until(lambda: wrench.get_subscription_count() == 3)
+    messages = serialised(stream(3, 1000))[:7000]
+    ours, default, events = cpu_us(
+        [node, *others], lambda: paced(lambda i: wrench.publish(messages[i]), len(messages), 1000)
+    ) / len(messages)
+    work, unit = "force_to_phrase at 1 kHz", "us CPU per message"
+    yield Row(work, "topic", ours, unit, default, "an empty callback", 0.5)
+    yield Row(work, "topic", ours, unit, events, "an empty callback on EventsExecutor")
+
+
+def readiness(ros: Sandbox) -> Iterator[Row]:
+    code = "import rclpy, torch; print('imported', flush=True); import time; time.sleep(60)"
+    starts = {
+        "listening": lambda: ros.start("force_to_phrase", env=AS_DEPLOYED),
+        "imported": lambda: ros.run([sys.executable, "-c", code]),
+    }
+    costs = []
+    for sign, start in starts.items():
+        began, running = time.perf_counter(), start()
+        while sign not in running.log and running.process.poll() is None:
+            time.sleep(0.005)
+        memory = psutil.Process(running.process.pid).memory_info().rss
+        costs.append({"s": time.perf_counter() - began, "MB": memory / 1e6})
+        running.stop(signal.SIGKILL)
+    for unit, ours in costs[0].items():
+        baseline = costs[1][unit], "importing torch and rclpy"
+        yield Row("force_to_phrase ready", "node", ours, unit, *baseline, 1.3)
+
+
+def cpu_with_tf(ros: Sandbox) -> Iterator[Row]:
+    node, wrench = describing(ros, frame="link0", use_sim_time=True)
+    other = plain(ros, "--ros-args", "-p", "use_sim_time:=true")
+    tf, clock = (
+        ros.node.create_publisher(*on, 10) for on in [(TFMessage, "/tf"), (Clock, "/clock")]
+    )
+    ros.until(lambda: all(each.get_subscription_count() == 2 for each in (wrench, tf, clock)))
+    samples = stream(2, 1000)[:4000]
+    messages, links = serialised(samples), [*(f"link{n}" for n in range(6)), samples.frame]
+    arm = serialize_message(
+        TFMessage(
+            transforms=[
+                TransformStamped(header=Header(frame_id=parent), child_frame_id=child)
+                for parent, child in pairwise(links)
+            ]
+        )
+    )
+
+    def send(index: int) -> None:
+        clock.publish(Clock(clock=stamp(samples.stamp[index])))
+        if index % 2 == 0:
+            tf.publish(arm)
+        wrench.publish(messages[index])
+
+    ours, baseline = cpu_us([node, other], lambda: paced(send, len(messages), 1000)) / len(messages)
+    work = "the same through a six-joint /tf at 500 Hz, with /clock at 1 kHz"
+    yield Row(work, "topic", ours, "us CPU per wrench", baseline, "empty callbacks", 0.5)
+
+
+def burst(ros: Sandbox) -> Iterator[Row]:
+    _, wrench = describing(ros)
+    reports = ros.listen(DiagnosticArray, "/diagnostics")
+    messages = serialised(stream(2, 10_000))[:40_000]
+    paced(lambda index: wrench.publish(messages[index]), len(messages), 10_000)
+    ros.spin(0.2)
+    reports.clear()
+    values = {entry.key: entry.value for entry in ros.until(lambda: reports)[0].status[0].values}
+    lost = len(messages) - int(values["samples"])
+    yield Row("force_to_phrase at 10 kHz, of 40,000 messages", "topic", lost, "dropped", at_most=0)
+
+
+def latency(ros: Sandbox) -> Iterator[Row]:
+    """From sending the sample that decides a contact's end, so the node's polling is in it too."""
+    messages = serialised(stream(100, 200, gap=(1.0, 1.2)))
+    (samples,), detector = decode_wrenches(messages, USUAL_TYPE, 0.0), Detector()
+    deciding = [index for index in range(len(samples)) if detector.feed(samples[index : index + 1])]
+    phrases = Inbox(ros.node, ForcePhrase, "force_phrase")
+    _, wrench = describing(ros)
+    delays, first = [], 0
+    for last in deciding:
+        # The last 120 ms, more than the longest poll, come at the sensor's own pace.
+        for part, rate_hz in (
+            (messages[first : last - 24], 10_000),
+            (messages[last - 24 : last], 200),
+        ):
+            paced(lambda index, part=part: wrench.publish(part[index]), len(part), rate_hz)
+        sent = time.time()
+        wrench.publish(messages[last])
+        said = ros.until(lambda: phrases.take().sent.tolist())
+        delays.append(1000 * (said[0] - sent))
+        first = last + 1
+    work = "from a contact's deciding sample to its phrase, 99th percentile"
+    yield Row(
+        work, "topic", float(np.percentile(delays, 99)), "ms", 10, "one period at 100 Hz", 0.5
+    )
+
+
+def commands(ros: Sandbox) -> Iterator[Row]:
+    wire, controller = (
+        Inbox(ros.node, WrenchStamped, f"wrench_{x}") for x in ("command", "reference")
+    )
+    client = ActionClient(ros.node, ApplyForce, "apply_force")
+    sender = ros.start("phrase_to_force", env=AS_DEPLOYED)
+    ros.start("wrench_watchdog", env=AS_DEPLOYED)
+    ros.until(lambda: client.server_is_ready() and controller.take().payloads)
+    for text in ("quickly left", "slowly forward"):
+        ms = median_ms(lambda text=text: ros.call(GenerateForce, "generate_force", text=text), 21)
+        yield Row(f'generate_force "{text}"', "service", ms, "ms")
+
+    def pushing(batch: Batch) -> list[bool]:
+        return [deserialize_message(m, WrenchStamped).wrench.force.x != 0 for m in batch.payloads]
+
+    while not any(pushing(controller.take())):  # until the two nodes have found each other
+        goal = ros.result(client.send_goal_async(ApplyForce.Goal(text="quickly forward")))
+        ros.result(goal.get_result_async())
+    wire.take()
+    feedback, asked = [], time.time()
+    client.send_goal_async(ApplyForce.Goal(text="slowly forward"), feedback.append)
+    ros.until(lambda: len(feedback) > 12)
+    killed = time.time()
+    sender.stop(signal.SIGKILL)
+    ros.spin(0.3)
+    sent, relayed = wire.take().sent, controller.take()
+    pushed = np.flatnonzero(pushing(relayed))
+    zero_at, passed_at = relayed.sent[pushed[-1] + 1], relayed.sent[pushed]
+    hops = passed_at - sent[np.searchsorted(sent, passed_at) - 1]
+    yield Row(
+        "apply_force, from the goal to the first wrench", "action", 1000 * (sent[0] - asked), "ms"
+    )
+    yield Row("wrench_watchdog's relay", "topic", 1000 * statistics.median(hops), "ms")
+    yield Row(
+        "from killing the sender to zero", "topic", 1000 * (zero_at - killed), "ms", at_most=100
+    )
+
+
+def describing(ros: Sandbox, **parameters: Any) -> tuple[Running, Any]:
+    wrench = ros.node.create_publisher(WrenchStamped, "wrench", 5000)
+    node = ros.start("force_to_phrase", env=AS_DEPLOYED, **parameters)
+    ros.until(lambda: "it has a publisher" in node.log and wrench.get_subscription_count())
+    return node, wrench
+
+
+def plain(ros: Sandbox, *arguments: str) -> Running:
+    return ros.run([sys.executable, "-c", PLAIN_SUBSCRIBER, *arguments], env=AS_DEPLOYED)
+
+
+def stream(pushes: int, rate_hz: float, **options: Any) -> Samples:
+    return simulate_stream(random_phrases(pushes, 0), seed=0, rate_hz=rate_hz, **options).samples
+
+
+def serialised(samples: Samples) -> list[bytes]:
+    message, payloads = WrenchStamped(header=Header(frame_id=samples.frame)), []
+    for seconds, force in zip(samples.stamp, samples.force, strict=True):
+        message.header.stamp, message.wrench.force = stamp(seconds), vector(force)
+        payloads.append(serialize_message(message))
+    return payloads
+
+
+def paced(send: Callable[[int], None], count: int, rate_hz: float) -> None:
+    began = time.perf_counter()
+    for index in range(count):
+        send(index)
+        if (early := began + (index + 1) / rate_hz - time.perf_counter()) > 0:
+            time.sleep(early)
+
+
+def cpu_us(nodes: Sequence[Running], work: Callable[[], None]) -> Any:
+    """Of all each process's threads, DDS's included."""
+
+    def used() -> Any:
+        return np.array([sum(psutil.Process(n.process.pid).cpu_times()[:2]) for n in nodes])
+
+    time.sleep(0.5)  # discovery
+    before = used()
+    work()
+    return 1e6 * (used() - before)
