@@ -56,7 +56,15 @@ class StudyTables:
 def read_study(folder: Path) -> StudyTables:
     """A table that is missing has no rows."""
     with _tables_in(folder) as tables:
-        return StudyTables(*(_read(tables / name) for name in COLUMNS))
+        steps, final_values, recognition = (_read(tables / name) for name in COLUMNS)
+    asked, ended = ({*zip(t["participant"], t["init"], strict=True)} for t in (steps, final_values))
+    if asked and ended - asked:
+        participant, learner = min(ended - asked)
+        raise NonverbalError(
+            f"{folder}: the run of participant {participant!r:.60} with {learner!r:.60} is in"
+            f" {FINAL_VALUES} but not in {ANSWERS}. Spell it the same in both"
+        )
+    return StudyTables(steps, final_values, recognition)
 
 
 def read_answers(folder: Path, vocabulary: Vocabulary) -> dict[str, list[Answer]]:

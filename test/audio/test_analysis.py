@@ -105,6 +105,12 @@ def test_tables_pasted_together_twice_are_refused(study):
         read_study(study)
 
 
+def test_a_run_spelt_in_two_ways_is_refused(study):
+    edit(study, lambda t: t.astype({"participant": float}), "final_q.csv")
+    with pytest.raises(NonverbalError, match=r"participant '1\.0' with 'bayes' is in final_q"):
+        read_study(study)
+
+
 def test_letter_case_makes_no_new_state(study):
     expected = findings(study)
     edit(study, lambda t: t.assign(state=t.state.where(t.index < 50, t.state.str.upper())), "[fr]*")
