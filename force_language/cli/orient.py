@@ -50,7 +50,7 @@ def command(
     found = {"sign": find_sign(*impulses)} if through_tf else orient(*impulses)
     found["sign"] *= settings.sign  # the pushes were read with the old one
     for name, value in found.items():
-        print(f"{name}: {list(value) if name == 'rotation' else value}")
+        print(f"{name}: {list(value) if isinstance(value, tuple) else value}")
     if config is None:
         print("Add --config FILE to write this into a parameter file.")
     else:

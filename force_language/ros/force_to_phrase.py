@@ -20,7 +20,7 @@ from nonverbal_common.ros.node import Health, SuiteNode
 
 IDLE_POLL = 0.1
 CONTACT_POLL = 0.04  # also the pace of force_direction and of the markers
-SHORTEST_POLL = 0.001
+SHORTEST_POLL = 0.0005
 PHRASES_QUEUED = 100  # a fast replay gives several at once
 
 
@@ -93,7 +93,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._say(self._pipeline.finish())
         else:
             # The sample that was due is late, or the sensor is slow: ask less and less often.
-            self._come_back_in(1.2 * self._timer.timer_period_ns / 1e9)
+            self._come_back_in(1.1 * self._timer.timer_period_ns / 1e9)
 
     def _next_poll(self) -> float:
         due_in = self._detector.due_in

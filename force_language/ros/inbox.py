@@ -35,7 +35,7 @@ class Inbox:
         )
 
     def take(self) -> Batch:
-        taken = []
+        taken: list[tuple[bytes, dict[str, Any]]] = []
         with (handle := self._subscription.handle):
             while len(taken) < DEPTH and (message := handle.take_message(self.kind, True)):
                 taken.append(message)
