@@ -21,6 +21,7 @@ from nonverbal_common.errors import NonverbalError
 
 CHECK_SECONDS = 0.5
 RETRY_SECONDS = 1.0
+NOT_YET_OPEN = "the audio output has not answered yet"
 OPENING_SECONDS, CLOSING_SECONDS = 10.0, 3.0
 """The longest waits for an output that hangs."""
 
@@ -57,7 +58,7 @@ class Player:
     def __init__(self, voice: Voice, volume: float) -> None:
         self.voice, self.volume = voice, volume
         self._output: Output | None = None
-        self._failure = "the audio output has not answered yet"
+        self._failure = NOT_YET_OPEN
         self._open_output: Callable[[], Output] | None = None
         self._playing: Playing | None = None
         self._wanted_ready: Mapping[str, Sound] = {}
@@ -140,6 +141,7 @@ class Player:
                 for name, sound in wanted[1].items():
                     output.prepare(Clip(name, _samples(sound, wanted[0], output.rate)))
                 prepared = wanted
+                continue
             self._output = output
             self._tried.set()
             if self._open_output is not opened_by:

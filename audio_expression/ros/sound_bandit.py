@@ -15,7 +15,7 @@ from std_srvs.srv import SetBool, Trigger
 from audio_expression.expression import Expression
 from audio_expression.learners import make_learner
 from audio_expression.playback.output import Output
-from audio_expression.playback.player import Player
+from audio_expression.playback.player import NOT_YET_OPEN, Player
 from audio_expression.playback.speaker import Speaker
 from audio_expression.playback.wav_folder import WavFolder
 from audio_expression.profiles import Profiles
@@ -53,9 +53,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._questions = self.create_publisher(Question, "~/question", LATCHED)
         self._statuses = self.create_publisher(SoundStatus, "~/status", LATCHED)
         self._published: dict[Any, Any] = {}
-        self._file_problem = self._logged_problem = ""
+        self._file_problem, self._logged_problem = "", NOT_YET_OPEN
         self._last_call = time.monotonic()
-        self._publish()
 
         self._states = StateListener(self, self._expression.announcer.hear)
         self._offer(StartLearning, "~/start_learning", self._start_learning)
@@ -66,6 +65,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._offer(SetBool, "~/mute", self._mute)
         self._offer(PlayState, "~/play_state", lambda asked, _: self._expression.show(asked.state))
         self.every(TICK_SECONDS, self._tick)
+        self._publish()
         # The learner's libraries take longer to load than all the rest: no service should wait.
         Thread(target=lambda: make_learner().ask()).start()
 

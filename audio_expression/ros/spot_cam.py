@@ -17,7 +17,7 @@ from audio_expression.playback.wav_folder import WavFolder
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
 
-ANSWER_SECONDS = 10.0
+DISCOVERY_SECONDS, ANSWER_SECONDS = 2.0, 10.0
 PREFIX = "nonverbal_hri_"
 """Keeps our clips apart from the lab's own on the CAM."""
 
@@ -36,6 +36,7 @@ class SpotCam:
 
     def open(self) -> "SpotCam":
         """The driver offers its services with no CAM too, so only a clip played proves one."""
+        self._play.wait_for_service(DISCOVERY_SECONDS)
         self._files = WavFolder(self._folder)
         self.play(Clip("silence", np.zeros(self.rate // 100, np.float32)), 1.0, Event())
         return self

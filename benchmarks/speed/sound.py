@@ -1,5 +1,6 @@
 """Rendering, playing and the sound node, through real PortAudio and a recorded PulseAudio sink."""
 
+import signal
 import statistics
 import subprocess
 import sys
@@ -10,11 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from nonverbal_hri.msg import SoundStatus
 from nonverbal_hri.srv import PlayState, StartLearning
 
 from audio_expression.sound import Sound
 from audio_expression.synthesis import load_voice, render, wav_bytes
 from benchmarks.speed.row import Row, median_ms
+from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import Sandbox, sandbox
 
 ROOT = Path(__file__).parents[2]
@@ -51,9 +54,13 @@ def rendering(folder: Path) -> Iterator[Row]:
 
 def playing(folder: Path, pulse: Pulse, ros: Sandbox) -> Iterator[Row]:
     torch_ms, torch_mb = importing_torch()
-    start = time.monotonic()
+    start, stamps = time.time(), []
     node = SoundNode(ros, env=pulse.env, play=["stuck=repeat"])
-    ready_ms = 1000 * (time.monotonic() - start)
+    # When its first status was sent: how long DDS then takes to find a subscriber is not its doing.
+    ros.node.create_subscription(
+        SoundStatus, "sound_bandit/status", lambda _, sent: stamps.append(sent), LATCHED
+    )
+    ready_ms = 1000 * (ros.until(lambda: stamps)[0]["source_timestamp"] / 1e9 - start)
     process = psutil.Process(node.running.process.pid)
     yield Row("`sound_bandit` ready", "node", ready_ms, "ms", torch_ms, TORCH, 1.3)
     time.sleep(2)  # while it loads the learner
@@ -98,6 +105,7 @@ def playing(folder: Path, pulse: Pulse, ros: Sandbox) -> Iterator[Row]:
     )
     node.say("stuck")
     yield Row("`sound_bandit`, repeating a sound", "node", process.cpu_percent(3), "% of a core")
+    yield from faults(pulse, node)
     node.running.stop()
 
     play = partial(pulse.run, *command_line("audio-expression", "play", "--bpm", 300))
@@ -109,6 +117,21 @@ def playing(folder: Path, pulse: Pulse, ros: Sandbox) -> Iterator[Row]:
         baseline,
         PAPLAY,
     )
+
+
+def faults(pulse: Pulse, node: SoundNode) -> Iterator[Row]:
+    for fault, how in [("frozen", signal.SIGSTOP), ("killed", signal.SIGKILL)]:
+        node.say("idle")
+        node.until(state="idle", audible=True)
+        node.say("stuck")
+        node.until(state="stuck")
+        pulse.server.send_signal(how)
+        noticed = median_ms(partial(node.until, audible=False), 1)
+        yield Row(
+            f"sound server {fault} in mid-note, to its report", "topic", noticed, "ms", at_most=2000
+        )
+        pulse.stop()
+        pulse.start()
 
 
 def teaching(pulse: Pulse, ros: Sandbox) -> Iterator[Row]:

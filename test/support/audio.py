@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 RATE = 48_000
-AUDIBLE = 0.002
+AUDIBLE, SILENT = 0.002, 0.0001
 ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
 
@@ -50,7 +50,7 @@ class Recording:
 
     def ends_in_silence(self, seconds):
         last = self.samples[-round(seconds * RATE) :]
-        return len(last) >= round(seconds * RATE) and np.abs(last).max() < AUDIBLE
+        return len(last) >= round(seconds * RATE) and np.abs(last).max() < SILENT
 
 
 class Pulse:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage, signal
 
-from support.audio import RATE
+from support.audio import RATE, SILENT
 
 BEATS_BETWEEN_BEEPS = {1: 0, 2: 0.56, 4: 0.31}
 BEATS_IN_LONG_NOTE = {"jackal": 5.0, "spot": 4.1}
@@ -47,7 +47,7 @@ def recognise(samples, voice="jackal", rate=RATE):
 
 def loops(samples, rate=RATE):
     """A recording cut into its loops: when each starts, and its samples."""
-    sounding = np.flatnonzero(np.abs(samples) > 1e-4)
+    sounding = np.flatnonzero(np.abs(samples) > SILENT)
     runs = np.split(sounding, np.flatnonzero(np.diff(sounding) > 0.25 * rate) + 1)
     return [(run[0] / rate, samples[run[0] : run[-1]]) for run in runs if len(run)]
 

@@ -16,9 +16,11 @@ class SoundNode:
     def __init__(self, ros, *, env=None, name="sound_bandit", **parameters):
         """Each life of a node needs its own `name`, as DDS takes 20 s to forget a killed one."""
         self.ros, self.name = ros, name
+        self.running = ros.start("sound_bandit", "-r", f"__node:={name}", env=env, **parameters)
+        # A subscription made before the node is known can wait 3 s for a latched message.
+        ros.until(lambda: ros.node.count_publishers(f"{name}/status"))
         self.questions = ros.listen(Question, f"{name}/question", LATCHED)
         self.statuses = ros.listen(SoundStatus, f"{name}/status", LATCHED)
-        self.running = ros.start("sound_bandit", "-r", f"__node:={name}", env=env, **parameters)
         ros.until(lambda: self.statuses and self.questions)
         self._states = None
 
