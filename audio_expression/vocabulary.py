@@ -83,7 +83,7 @@ class State(Cue):
 class Vocabulary(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    parameters: dict[str, tuple[Any, ...]] = Field(default=STUDY_PARAMETERS)
+    parameters: dict[str, tuple[Any, ...]] = Field(default=STUDY_PARAMETERS, min_length=1)
     """The levels of each field of `Sound` that varies."""
     states: dict[StateName, State] = Field(min_length=1, max_length=MAX_STATES)
     fixed: dict[StateName, CueOrSilent] = Field(default={}, max_length=MAX_STATES)

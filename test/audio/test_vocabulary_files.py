@@ -62,6 +62,7 @@ def test_idle_and_estop_are_silent_unless_given_a_sound():
     [
         ("", "dictionary"),
         ("states: {}", "at least 1"),
+        ("states: {a: A}\nparameters: {}", "parameters: .* at least 1"),
         ("states: {a: }", "states.a.meaning"),
         ("states: {a: A}\nparameter: {}", "parameter: Extra"),
         ("states: {a: A}\nparameters: {speed: [1]}", "there are bpm, bpl, bend, pitch, timbre"),
