@@ -85,7 +85,7 @@ def read_answers(folder: Path, vocabulary: Vocabulary) -> dict[str, list[Answer]
         if levels not in sounds or heard not in states:
             stranger = f"the answer {heard!r:.60}" if levels in sounds else f"the sound {levels}"
             raise NonverbalError(
-                f"{place}: {stranger} is not in the vocabulary. Give the study's with --vocabulary"
+                f"{place}: {stranger} is not in the vocabulary. Give yours with --vocabulary"
             )
         if confidence < 0 or confidence > FULL_CONFIDENCE:
             raise NonverbalError(f"{place}: confidence must be from 0 to 10, not {confidence:g}")

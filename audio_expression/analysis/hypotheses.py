@@ -48,7 +48,7 @@ def recognition(trials: pd.DataFrame) -> Section:
         lines += [
             f"Logistic regression of correct ~ {' + '.join(['phase', *factors])}: odds ratio"
             f" {np.exp(fit.params[term]):.3f} (95% interval {low:.2f} to {high:.2f}),"
-            f" p = {fit.pvalues[term]:.2g}.",
+            f" {_p(fit.pvalues[term])}.",
             "As in the paper, answers count as independent, and nothing controls for practice.",
         ]
     except UntestableError as reason:
@@ -71,7 +71,7 @@ def steps(study: StudyTables) -> Section:
     orders = {f"Order {order}": group for order, group in pairs.groupby("order")}
     for name, group in (orders | ({"All orders": pairs} if len(orders) > 1 else {})).items():
         try:
-            test = f", p = {signed_rank_p(group.iloc[:, 0] - group.iloc[:, 1]):.2g}"
+            test = f", {_p(signed_rank_p(group.iloc[:, 0] - group.iloc[:, 1]))}"
         except UntestableError as reason:
             test = f". No test: {reason}"
         means = " against ".join(f"{learner} {mean:.2f}" for learner, mean in group.mean().items())
@@ -94,7 +94,7 @@ def final_sounds(values: pd.DataFrame) -> Section:
         lines.append(f"Logistic regression of (q > 0) ~ {' + '.join(factors)}, with Wald tests:")
         for name in factors:
             chi2, p, freedom = tests.loc[f"C({name})", ["statistic", "pvalue", "df_constraint"]]
-            lines.append(f"{name}: chi2({freedom:.0f}) = {chi2:.2f}, p = {p:.2g}.")
+            lines.append(f"{name}: chi2({freedom:.0f}) = {chi2:.2f}, {_p(p)}.")
         lines.append(
             "As in the paper, values count as independent and there is no state x parameter term."
             " The heatmaps show which level goes with which state."
@@ -106,6 +106,10 @@ def final_sounds(values: pd.DataFrame) -> Section:
     highest = values["q"] == values["q"].groupby(tables).transform("max")
     chosen = values.assign(people=highest / highest.groupby(tables).transform("sum"))
     return Section(title, lines, plots.heatmaps(chosen, parameters))
+
+
+def _p(value: float) -> str:
+    return f"p = {value:.2g}" if value >= 1e-15 else "p < 1e-15"
 
 
 def _varying(table: pd.DataFrame, names: list[str]) -> list[str]:

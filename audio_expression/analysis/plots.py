@@ -51,7 +51,9 @@ def heatmaps(chosen: pd.DataFrame, parameters: Sequence[str]) -> Figure:
     levels = {name: sorted(set(chosen[name]), key=_level_order) for name in parameters[:3]}
     people = chosen.groupby(["state", "init", *levels])["people"].sum().reset_index()
     states, learners = list(chosen["state"].unique()), list(chosen["init"].unique())
-    figure = Figure(figsize=(4 * len(learners) + 1, 3.1 * len(states)), layout="constrained")
+    figure = Figure(figsize=(4 * len(learners) + 1, 3.5 * len(states)))
+    margin = 0.12 / len(states)  # set by hand: older Matplotlib cannot lay out 3D axes
+    figure.subplots_adjust(left=0, right=0.8, bottom=margin, top=1 - margin, hspace=0.3)
     panels = figure.subplots(
         len(states), len(learners), squeeze=False, subplot_kw={"projection": "3d"}
     )
@@ -73,8 +75,9 @@ def heatmaps(chosen: pd.DataFrame, parameters: Sequence[str]) -> Figure:
             edgecolors="0.5", linewidths=0.4, depthshade=False,
         )  # fmt: skip
         panel.set_title(_literal(f"{state}, {learner}"))
-    label = "participants whose best sound it is (ties shared)"
-    figure.colorbar(dots, ax=panels, label=label, shrink=min(1.5 / len(states), 1), pad=0.1)
+    label = "people with this best sound (ties shared)"
+    scale = figure.add_axes((0.87, 1 - 7.5 * margin, 0.02, 6.5 * margin))
+    figure.colorbar(dots, cax=scale, label=label)
     return figure
 
 

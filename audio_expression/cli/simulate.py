@@ -20,7 +20,7 @@ class SimulationSettings(Settings):
     vocabulary: str = setting("", "A vocabulary's YAML; empty for the logs' own, or the study's")
     runs: int = setting(10, "Runs for each real person", within=(1, 1000))
     listeners: int = setting(30, "Synthetic listeners, where no logs are given", within=(2, 10_000))
-    seed: int = setting(0, "Another seed gives other runs", within=(0, 2**32))
+    seed: int = setting(0, "Another seed gives other runs", within=(0, 999_999))
     ucb1_rule: Literal["paper", "study"] = setting(
         "paper", LearnerSettings.specs()["ucb1_rule"].description
     )
