@@ -10,6 +10,7 @@ from force_language.language.lexicon import LEXICON, Role
 from nonverbal_common.errors import NonverbalError
 
 # Real words within a typo of ours, such as "night" and "backyard".
+# Found by running `near_words` over the SCOWL word list and the language model's vocabulary.
 LOOKALIKES = frozenset(Path(__file__).with_name("lookalikes.txt").read_text().split())
 LONG_ADVERB = 8
 REFUSED = frozenset(text for text, term in LEXICON.items() if term.role is Role.REFUSED)
