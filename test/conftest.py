@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from support.audio import private_pulse
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -20,3 +22,9 @@ def ros(tmp_path):
         yield box
     for running in box.running:
         assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def pulse():
+    with private_pulse() as server:
+        yield server
