@@ -23,6 +23,7 @@ if(INSTALL_PYTHON_PACKAGES)
   ament_python_install_package(nonverbal_common)
   ament_python_install_package(force_language)
   ament_python_install_package(audio_expression)
+  install(PROGRAMS commands/force-language commands/audio-expression DESTINATION bin)
 endif()
 
 file(GLOB nodes CONFIGURE_DEPENDS nodes/*)
