@@ -65,7 +65,7 @@ EXTRAS = {
     "train": [
         "nonverbal-hri[plot]",
         "torch>=2.4",
-        "joblib>=1.4",
+        "joblib>=1.5",
         "scikit-learn>=1.2",
         "sentence-transformers>=3",
     ],
