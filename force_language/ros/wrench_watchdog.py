@@ -32,7 +32,7 @@ class WatchdogSettings(Settings):
     )
     recovery_rate: float = setting(
         200.0,
-        "How fast the force returns when commands resume after an interruption.",
+        "How fast the force rises when commands begin or resume in mid-push.",
         unit="N/s",
         within=(1, 10_000),
         live=True,
@@ -55,7 +55,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         self._silence = self.every(self.settings.timeout, self._time_out)
         self._frame = ""
         self._pushing = False
-        self._recovering_since: float | None = None
+        self._easing, self._began_at = True, 0.0
         self._interruptions = 0
         self._problem, self._problem_at = "", -math.inf
 
@@ -73,7 +73,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         if not math.isfinite(force + torque):
             self._interrupt("a command is not a finite number")
         elif not (force or torque):
-            self._recovering_since = None
+            self._easing = abs(self._age(command)) > self.settings.max_age
             self._send(command, pushing=False)
         elif abs(age := self._age(command)) > self.settings.max_age:
             self._interrupt(
@@ -88,13 +88,13 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         return float(self.get_clock().now().nanoseconds / 1e9 - stamp) if stamp else 0.0
 
     def _eased_in(self, command: WrenchStamped, force: float) -> WrenchStamped:
-        """After an interruption the controller is at zero, and must not get the force as a step."""
-        if self._recovering_since is None:
+        """Unless the sender has just come from zero itself, its force would arrive as a step."""
+        if not self._easing:
             return command
         now = time.monotonic()
         if not self._pushing:
-            self._recovering_since = now
-        allowed = self.settings.recovery_rate * (now - self._recovering_since)
+            self._began_at = now
+        allowed = self.settings.recovery_rate * (now - self._began_at)
         if force > allowed:
             for vector in (command.wrench.force, command.wrench.torque):
                 vector.x, vector.y, vector.z = (
@@ -111,7 +111,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
     def _interrupt(self, cause: str) -> None:
         self._interruptions += self._pushing
         self._send_zero()
-        self._recovering_since = self._problem_at = time.monotonic()
+        self._problem_at = time.monotonic()
         self._problem = f"sending zero: {cause}"
         self.get_logger().warning(self._problem, throttle_duration_sec=1.0)
 
@@ -119,6 +119,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         zero = WrenchStamped()
         zero.header.stamp, zero.header.frame_id = self.get_clock().now().to_msg(), self._frame
         self._send(zero, pushing=False)
+        self._easing = True
 
     def _send(self, wrench: WrenchStamped, *, pushing: bool) -> None:
         self._output.publish(wrench)

@@ -40,7 +40,7 @@ def seconds(stamp):
     return stamp.sec + stamp.nanosec / 1e9
 
 
-@pytest.mark.parametrize("use_sim_time", [True, False])
+@pytest.mark.parametrize("use_sim_time", [True, pytest.param(False, marks=pytest.mark.soak)])
 def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
     bag = real_data("recordings/iiwa_stamps_jitter.bag")
     rows = [
@@ -69,7 +69,10 @@ def test_the_player_waits_for_its_listener_and_for_the_last_phrase(ros, tmp_path
     assert [(p.direction, p.cut_short) for p in phrases] == [("left", False), ("down", True)]
 
 
-@pytest.mark.parametrize(("form", "kind"), [("ros1", "Vector3Stamped"), ("mcap", "Wrench")])
+@pytest.mark.parametrize(
+    ("form", "kind"),
+    [("ros1", "Vector3Stamped"), pytest.param("mcap", "Wrench", marks=pytest.mark.soak)],
+)
 def test_every_lap_gives_the_same_phrases_through_the_bags_tf(ros, tmp_path, form, kind):
     samples = stream("forward", "up")
     turned = tf_message("base", "sensor", samples.received[0], (0, 0, 0.5**0.5, 0.5**0.5))
