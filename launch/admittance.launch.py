@@ -17,6 +17,7 @@ def generate_launch_description():
         executable="wrench_watchdog",
         namespace=LaunchConfiguration("namespace"),
         remappings=[("wrench_reference", [LaunchConfiguration("controller"), "/wrench_reference"])],
+        parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
         respawn=True,
         output="screen",
     )
@@ -26,6 +27,7 @@ def generate_launch_description():
                 "controller", description="The controller's name: admittance_controller, say."
             ),
             Argument("namespace", default_value="", description="The robot's namespace."),
+            Argument("use_sim_time", default_value="false", description="Follow /clock."),
             watchdog,
         ]
     )

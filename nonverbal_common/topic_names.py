@@ -1,0 +1,16 @@
+"""Settings that name a topic. They are checked here, because rclpy's own error is a traceback."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+
+def _checked(name: str) -> str:
+    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError("a topic's name is words of letters, digits and '_', between slashes")
+    return name
+
+
+Topic = Annotated[str, AfterValidator(_checked)]
+TopicOrNone = Annotated[str, AfterValidator(lambda name: name and _checked(name))]
