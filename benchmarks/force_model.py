@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from force_language.calibration import PROMPTS, calibrate
+from force_language.calibration.making import PROMPTS, calibrate
 from force_language.contacts import Detector
 from force_language.dataset import load_dataset
 from force_language.evaluation.metrics import score

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from force_language.description import Description
-    from force_language.profiles import ForceProfile, Limits
+    from force_language.generating.profile import ForceProfile, Limits
     from force_language.translator import Translator, load_model
 
 __all__ = ["Description", "ForceProfile", "Limits", "Translator", "load_model"]

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from force_language.config import with_config
 from force_language.describing.checking import check_recording
 from force_language.describing.settings import DescribeSettings
+from force_language.robot_file.reading import with_config
 
 
 def assert_phrases(

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from force_language.calibration import load_calibration
+from force_language.calibration.stored import load_calibration
 from force_language.description import Description
+from force_language.generating.profile import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
 from force_language.language.text import parse_phrase
 from force_language.models import PROFILE_RATE_HZ, Model, read_model
 from force_language.models.equivariant.model import SHIPPED, Equivariant
-from force_language.profiles import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
 from force_language.trial import Trial
 from force_language.vocabulary import Array, Phrase
 from nonverbal_common.errors import NonverbalError

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from force_language.impulse import impulse_curve
+import numpy as np
+
 from force_language.vocabulary import Array, Phrase
+
+CURVE_SECONDS = 4.0
+CURVE_POINTS = 256
+CURVE_TIMES = np.linspace(0, CURVE_SECONDS, CURVE_POINTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +27,10 @@ class Trial:
     @cached_property
     def curve(self) -> Array:
         return impulse_curve(self.force, self.rate_hz)
+
+
+def impulse_curve(force: Array, rate_hz: float) -> Array:
+    """The paper's view of a push: (256, 3) newton seconds gathered over its first four seconds."""
+    times = np.arange(len(force)) / rate_hz
+    points = np.column_stack([np.interp(CURVE_TIMES, times, axis, right=0) for axis in force.T])
+    return np.cumsum(points, axis=0) * (CURVE_SECONDS / CURVE_POINTS)

@@ -33,6 +33,7 @@ AXES = {
     "up": (0, 0, 1),
     "down": (0, 0, -1),
 }
+AXIS_LABELS = ("x, forward", "y, left", "z, up")
 DIRECTIONS = (
     *AXES,
     *(f"{a} {b}" for a, b in combinations(sorted(AXES), 2) if np.dot(AXES[a], AXES[b]) == 0),

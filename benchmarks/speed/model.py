@@ -10,7 +10,8 @@ import numpy as np
 
 from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
-from force_language.calibration import PROMPTS, calibrate, save_calibration
+from force_language.calibration.making import PROMPTS, calibrate
+from force_language.calibration.stored import save_calibration
 from force_language.language.embeddings import language_model
 from force_language.simulation import simulate_push
 from force_language.trial import Trial

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Config, Namespace
-from force_language.config import with_config
+from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name
@@ -29,7 +29,8 @@ def command(
     checked_name(name)
     if participant and dataset is None:
         raise NonverbalError("--participant needs --dataset")
-    from force_language.calibration import calibrate, save_calibration
+    from force_language.calibration.making import calibrate
+    from force_language.calibration.stored import save_calibration
     from force_language.prompting.calibrating import prompted_trials, trials_of
     from force_language.translator import load_model
 

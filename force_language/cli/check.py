@@ -7,8 +7,8 @@ import typer
 
 from force_language.cli.describe import Recording
 from force_language.cli.live import Config
-from force_language.config import with_config
 from force_language.describing.settings import DescribeSettings
+from force_language.robot_file.reading import with_config
 
 
 def command(

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from force_language.cli.live import Config
-from force_language.config import with_config
 from force_language.describing.settings import DescribeSettings
+from force_language.robot_file.reading import with_config
 from nonverbal_common.errors import NonverbalError
 
 if TYPE_CHECKING:

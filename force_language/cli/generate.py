@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from force_language.profiles import Limits
+from force_language.generating.profile import Limits
 from nonverbal_common.storage import write_atomically
 
 
@@ -30,7 +30,7 @@ def command(
     rows = np.column_stack([profile.t, profile.force + 0.0])  # no negative zeros
     table = csv_bytes(["t", "fx", "fy", "fz"], rows.tolist())
     if plot:
-        from force_language.figures import profile_figure
+        from force_language.generating.plot import profile_figure
         from nonverbal_common.pictures import save_figure
 
         save_figure(profile_figure(profile), plot)

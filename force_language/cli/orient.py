@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Namespace
-from force_language.config import with_config
+from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
 
 
@@ -30,8 +30,8 @@ def command(
     Where tf gives the rotation, only the sign is found.
     """
     from force_language.frames.orientation import find_sign, orient
-    from force_language.parameter_file import set_parameters
     from force_language.prompting.dialogue import whole_push
+    from force_language.robot_file.writing import set_parameters
     from force_language.ros.live_person import live_person
 
     settings = with_config(settings, config if config and config.exists() else None)

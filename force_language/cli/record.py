@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Config, Namespace
-from force_language.config import with_config
+from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
 from force_language.vocabulary import DIRECTIONS, MODIFIERS
 

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from force_language.contacts.clock import Clock
-from force_language.figures import AXIS_LABELS
 from force_language.pipeline import Utterance
 from force_language.samples import Samples
+from force_language.vocabulary import AXIS_LABELS
 
 MAX_BINS = 1 << 15
 MAX_STRIPS = 24

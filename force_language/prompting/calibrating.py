@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from force_language.calibration import PROMPTS
+from force_language.calibration.making import PROMPTS
 from force_language.contacts import Contact
 from force_language.dataset import Trial, load_dataset
 from force_language.prompting.dialogue import Person, collect

@@ -6,10 +6,10 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.task import Future
 
+from force_language.generating.profile import ForceProfile
+from force_language.generating.rare_words import RareWords
 from force_language.language.embeddings import is_shipped, sentence
 from force_language.language.text import parse_phrase
-from force_language.profiles import ForceProfile
-from force_language.rare_words import RareWords
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.translator import load_model
 

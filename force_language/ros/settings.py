@@ -1,30 +1,14 @@
 """The force nodes' settings. This imports no ROS, so that commands can offer them as flags."""
 
-import re
-from typing import Annotated
-
-from pydantic import AfterValidator, field_validator, model_validator
+from pydantic import model_validator
 
 from force_language.contacts.settings import ContactSettings
 from force_language.describing.settings import ModelSettings, OwnMotionSettings
 from force_language.frames import FrameSettings
-from force_language.profiles import Limits
+from force_language.generating.profile import Limits
 from force_language.recordings import RecordingSettings
 from nonverbal_common.settings import Settings, setting
-
-
-def _topic_name(name: str) -> str:
-    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
-        raise ValueError("a topic's name is words of letters, digits and '_', between slashes")
-    return name
-
-
-def _topic_name_or_none(name: str) -> str:
-    return name and _topic_name(name)
-
-
-Topic = Annotated[str, AfterValidator(_topic_name)]
-TopicOrNone = Annotated[str, AfterValidator(_topic_name_or_none)]
+from nonverbal_common.topic_names import Topic, TopicOrNone
 
 
 class TransformSettings(Settings):
@@ -37,7 +21,7 @@ class ListeningSettings(TransformSettings, ContactSettings, FrameSettings):
 
 
 class ForceToPhraseSettings(OwnMotionSettings, ModelSettings, ListeningSettings):
-    _are_topics = field_validator("command_topic", "odometry_topic")(_topic_name_or_none)
+    pass
 
 
 class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):

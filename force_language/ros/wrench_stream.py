@@ -9,8 +9,8 @@ from nonverbal_hri.action import ApplyForce
 from rclpy.duration import Duration
 from rclpy.task import Future
 
-from force_language.playback import Playback
-from force_language.profiles import ForceProfile
+from force_language.generating.playback import Playback
+from force_language.generating.profile import ForceProfile
 from force_language.ros.messages import stamp, vector
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.ros.transform_inbox import TransformInbox

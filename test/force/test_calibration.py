@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from force_language import load_model
-from force_language.calibration import PROMPTS, calibrate, load_calibration, save_calibration
+from force_language.calibration.making import PROMPTS, calibrate
+from force_language.calibration.stored import load_calibration, save_calibration
 from force_language.models import model_class
 from force_language.translator import Translator
 from force_language.trial import Trial

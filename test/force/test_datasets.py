@@ -23,7 +23,7 @@ from force_language.dataset import (
     remove_trial,
     save_dataset,
 )
-from force_language.impulse import impulse_curve
+from force_language.trial import impulse_curve
 from force_language.vocabulary import DIRECTIONS, Phrase
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from force_language.config import with_config
 from force_language.describing.phrases import describe_recording
 from force_language.describing.plot import RecordingPlot
 from force_language.describing.settings import DescribeSettings
+from force_language.robot_file.reading import with_config
 from force_language.samples import Samples
 from force_language.simulation import simulate_stream
 from force_language.vocabulary import Phrase

@@ -13,7 +13,7 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from force_language import load_model
-from force_language.calibration import load_calibration
+from force_language.calibration.stored import load_calibration
 from force_language.dataset import load_dataset, recorded_trials, save_dataset
 from force_language.simulation import simulate_push
 from force_language.trial import Trial

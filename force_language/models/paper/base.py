@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from force_language.description import Alternative, Description
-from force_language.impulse import CURVE_POINTS, CURVE_SECONDS, CURVE_TIMES, impulse_curve
 from force_language.language.embeddings import embed
 from force_language.models.protocol import PROFILE_RATE_HZ
-from force_language.trial import Trial
+from force_language.trial import CURVE_POINTS, CURVE_SECONDS, CURVE_TIMES, Trial, impulse_curve
 from force_language.vocabulary import (
     DIRECTIONS,
     MODIFIERS,

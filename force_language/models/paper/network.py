@@ -9,11 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from force_language.impulse import CURVE_POINTS
 from force_language.models.paper.base import CurveModel, Reading, modifiers_for
 from force_language.models.paper.encodings import Binary, Sentence
 from force_language.models.protocol import Weights
-from force_language.trial import Trial
+from force_language.trial import CURVE_POINTS, Trial
 from force_language.vocabulary import DIRECTIONS, Array, Phrase
 
 CURVE_SIZE = CURVE_POINTS * 3

@@ -8,10 +8,9 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC
 
-from force_language.impulse import CURVE_POINTS
 from force_language.models.paper.base import CurveModel, Reading, modifiers_for
 from force_language.models.protocol import Weights
-from force_language.trial import Trial
+from force_language.trial import CURVE_POINTS, Trial
 from force_language.vocabulary import DIRECTIONS, Array, Phrase
 
 PENALTY = 32

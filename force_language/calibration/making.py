@@ -1,23 +1,16 @@
-"""A person's calibration: a few labelled pushes of theirs, stored under a name."""
+"""Which pushes a person is asked for, and the calibration that is made of them."""
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from force_language.models.equivariant.measurements import STEP, in_steps
-from force_language.profiles import Limits
+from force_language.calibration.stored import MIN_PUSHES, Calibration, Push
+from force_language.generating.profile import Limits
+from force_language.translator import Translator
 from force_language.trial import Trial
-from force_language.vocabulary import DIRECTIONS, Phrase, unit_vector
-from nonverbal_common.documents import Document
+from force_language.vocabulary import Phrase, unit_vector
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import checked_name, data_folder
-
-if TYPE_CHECKING:
-    from force_language.translator import Translator
 
 # Half have no modifier, since a person's plain push is what every adverb is told from. The adverbs
 # span strength, speed and extent, and each direction undoes the last, so the robot stays in reach.
@@ -35,50 +28,15 @@ PROMPTS = (
     Phrase("", "up"),
     Phrase("slightly", "down"),
 )
-MIN_PUSHES, MAX_SECONDS = 3, 1800
+MAX_SECONDS = 1800
 # Even a push that is midway between three directions gives each of them more.
 LEAST_CONFIDENCE = 0.2
 UNLIMITED = Limits(max_force=1000, max_force_rate=100_000)
 
 log = logging.getLogger(__name__)
-Newtons = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
-class Push(BaseModel):
-    """The force itself is kept, so that a calibration serves any model trained later."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    modifier: Annotated[str, Field(max_length=60)]
-    direction: str
-    rate_hz: Annotated[float, Field(ge=10, le=10_000)]
-    force: Annotated[tuple[tuple[Newtons, Newtons, Newtons], ...], Field(min_length=1)]
-
-    @field_validator("direction")
-    @classmethod
-    def _known(cls, direction: str) -> str:
-        if direction not in DIRECTIONS:
-            raise ValueError(f"must be one of {', '.join(DIRECTIONS)}")
-        return direction
-
-    @classmethod
-    def of(cls, trial: Trial) -> "Push":
-        force = in_steps(trial.force, trial.rate_hz).round(3).tolist()
-        return cls(**vars(trial.phrase), rate_hz=1 / STEP, force=force)
-
-    def trial(self) -> Trial:
-        phrase = Phrase(self.modifier, self.direction)
-        return Trial("", "", str(phrase), phrase, np.array(self.force), self.rate_hz)
-
-
-class Calibration(Document):
-    FORMAT = "nonverbal_hri force calibration"
-
-    summary: str
-    pushes: Annotated[tuple[Push, ...], Field(min_length=MIN_PUSHES)]
-
-
-def calibrate(model: "Translator", trials: Sequence[Trial]) -> Calibration:
+def calibrate(model: Translator, trials: Sequence[Trial]) -> Calibration:
     """From one person's pushes for any phrases."""
     if len(people := sorted({trial.participant for trial in trials})) > 1:
         raise NonverbalError(f"calibrate one person at a time, not {', '.join(people):.200}")
@@ -111,23 +69,3 @@ def _went_astray(trial: Trial) -> bool:
     """More than 60 degrees off."""
     impulse = trial.force.sum(axis=0)
     return bool(impulse @ unit_vector(trial.phrase.direction) < np.linalg.norm(impulse) / 2)
-
-
-def save_calibration(name: str, calibration: Calibration) -> Path:
-    path = _path(name)
-    calibration.save(path)
-    return path
-
-
-def load_calibration(name: str) -> Calibration:
-    path = _path(name)
-    if not path.exists():
-        known = ", ".join(sorted(file.stem for file in path.parent.glob("*.json"))) or "none"
-        raise NonverbalError(
-            f"nobody named {name!r} is calibrated (known: {known}); run `force-language calibrate`"
-        )
-    return Calibration.load(path)
-
-
-def _path(name: str) -> Path:
-    return data_folder("people") / f"{checked_name(name)}.json"

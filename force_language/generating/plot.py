@@ -1,10 +1,9 @@
-"""Pictures of forces."""
+"""A picture of a force profile."""
 
 from matplotlib.figure import Figure
 
-from force_language.profiles import ForceProfile
-
-AXIS_LABELS = ("x, forward", "y, left", "z, up")
+from force_language.generating.profile import ForceProfile
+from force_language.vocabulary import AXIS_LABELS
 
 
 def profile_figure(profile: ForceProfile) -> Figure:

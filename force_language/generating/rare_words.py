@@ -11,7 +11,7 @@ from contextlib import redirect_stdout, suppress
 
 import numpy as np
 
-from force_language.profiles import ForceProfile, Limits
+from force_language.generating.profile import ForceProfile, Limits
 from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from force_language.profiles import ForceProfile, Limits
+from force_language.generating.profile import ForceProfile, Limits
 from force_language.vocabulary import Array
 
 CATCH_UP_PERIODS = 2

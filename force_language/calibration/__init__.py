@@ -1,0 +1,1 @@
+"""Adapting the model to one person, from a few labelled pushes of theirs."""
