@@ -57,6 +57,14 @@ def read_study(folder: Path) -> StudyTables:
     """A table that is missing has no rows."""
     with _tables_in(folder) as tables:
         steps, final_values, recognition = (_read(tables / name) for name in COLUMNS)
+    # Until someone has reached the last task, a state may not have been played yet.
+    if (recognition["phase"] == "after").any():
+        known = sorted({NONE, *recognition["state"].map(str.casefold)})
+        if (strange := ~recognition["answer"].map(str.casefold).isin(known)).any():
+            raise NonverbalError(
+                f"{folder / RECOGNITION}, line {strange.idxmax()}: the answer must be one of"
+                f" {', '.join(known):.300}"
+            )
     asked, ended = ({*zip(t["participant"], t["init"], strict=True)} for t in (steps, final_values))
     if asked and ended - asked:
         participant, learner = min(ended - asked)
@@ -124,5 +132,9 @@ def _read(path: Path) -> pd.DataFrame:
     if (repeated := table.duplicated(key)).any():
         raise NonverbalError(
             f"{path}, line {repeated.idxmax()}: an earlier line has the same {', '.join(key)}"
+        )
+    if (moved := table["order"] != table.groupby("participant")["order"].transform("first")).any():
+        raise NonverbalError(
+            f"{path}, line {moved.idxmax()}: an earlier line gives this participant another order"
         )
     return table

@@ -26,11 +26,13 @@ def recognition(trials: pd.DataFrame) -> Section:
     sizes = trials["participant"].map(trials["participant"].value_counts())
     finished = trials[(sizes == full)].copy()
     lines = [_taking_part(finished, trials, "answered every trial before and after learning")]
+    if len(finished) < len(trials):
+        states, voices = (", ".join(trials[name].unique()) for name in ("state", "voice"))
+        lines.append(f"That takes {full} answers: {states}, in the voices {voices}.")
     if finished.empty:
         return Section(title, lines)
-    finished["correct"] = finished["state"].map(str.casefold) == finished["answer"].map(
-        str.casefold
-    )
+    meant, heard = (finished[name].map(str.casefold) for name in ("state", "answer"))
+    finished["correct"] = meant == heard
     finished["after"] = (finished["phase"] == "after").astype(int)
     for phase in PHASES:
         correct = finished.loc[finished["phase"] == phase, "correct"]
@@ -96,11 +98,14 @@ def final_sounds(values: pd.DataFrame) -> Section:
             chi2, p, freedom = tests.loc[f"C({name})", ["statistic", "pvalue", "df_constraint"]]
             lines.append(f"{name}: chi2({freedom:.0f}) = {chi2:.2f}, {_p(p)}.")
         lines.append(
-            "As in the paper, values count as independent and there is no state x parameter term."
-            " The heatmaps show which level goes with which state."
+            "As in the paper, values count as independent and there is no state x parameter term,"
+            " so a parameter whose levels each mean another state can show no effect. The"
+            " heatmaps show which level goes with which state."
         )
     except UntestableError as reason:
         lines.append(f"No test: {reason}.")
+    if summed := parameters[plots.HEATMAP_AXES :]:
+        lines.append(f"The heatmaps add up the levels of {', '.join(summed)}.")
 
     tables = [values[name] for name in (*RUN, "state")]
     highest = values["q"] == values["q"].groupby(tables).transform("max")

@@ -10,6 +10,7 @@ from audio_expression.sound import BENDS
 from audio_expression.study_tables import PHASES
 
 PHASE_COLOURS = ("0.7", "tab:blue")
+HEATMAP_AXES = 3
 
 
 def before_and_after(trials: pd.DataFrame) -> Figure:
@@ -48,7 +49,9 @@ def heatmaps(chosen: pd.DataFrame, parameters: Sequence[str]) -> Figure:
 
     The axes are the first three parameters. Any further ones are summed over.
     """
-    levels = {name: sorted(set(chosen[name]), key=_level_order) for name in parameters[:3]}
+    levels = {
+        name: sorted(set(chosen[name]), key=_level_order) for name in parameters[:HEATMAP_AXES]
+    }
     people = chosen.groupby(["state", "init", *levels])["people"].sum().reset_index()
     states, learners = list(chosen["state"].unique()), list(chosen["init"].unique())
     figure = Figure(figsize=(4 * len(learners) + 1, 3.5 * len(states)))
@@ -60,7 +63,7 @@ def heatmaps(chosen: pd.DataFrame, parameters: Sequence[str]) -> Figure:
     most = people["people"].max()
     for (state, learner), cell in people.groupby(["state", "init"]):
         panel = panels[states.index(state), learners.index(learner)]
-        places = np.zeros((3, len(cell)))
+        places = np.zeros((HEATMAP_AXES, len(cell)))
         for axis in (panel.xaxis, panel.yaxis, panel.zaxis):
             axis.set_ticks([])
         for row, axis, name in zip(

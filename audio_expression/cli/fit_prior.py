@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from nonverbal_common.errors import NonverbalError
+
 
 def command(
     output: Annotated[Path, typer.Option("--output", "-o", help="The prior's file, JSON.")],
@@ -22,9 +24,15 @@ def command(
 ) -> None:
     """Fit the bayes learner's prior to your own listeners."""
     from audio_expression.learners.fitting import fit_prior
+    from audio_expression.learners.prior import Prior
     from audio_expression.listener_logs import read_people
     from audio_expression.profiles import Profiles
 
+    if output.exists():
+        try:
+            Prior.load(output)
+        except NonverbalError:
+            raise NonverbalError(f"{output} is not a prior, so it is not replaced") from None
     known, people = read_people(sources or Profiles().names(), vocabulary)
     fit_prior(known, people, credit).save(output)
     print(

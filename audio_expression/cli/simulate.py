@@ -15,6 +15,8 @@ from audio_expression.vocabulary import load_vocabulary
 from nonverbal_common.pictures import picture_format, save_figure
 from nonverbal_common.settings import Settings, setting
 
+LEGEND = "Each bayes is set against UCB1 of the same start, with 95% intervals from six people up."
+
 
 class SimulationSettings(Settings):
     vocabulary: str = setting("", "A vocabulary's YAML; empty for the logs' own, or the study's")
@@ -55,10 +57,8 @@ def command(
         people, runs = synthetic_people(load_vocabulary(settings.vocabulary), settings.listeners), 1
         title = f"Simulated with {len(people)} synthetic listeners."
 
-    comparison, stderr = (
-        compare(people, runs, settings.seed, settings.ucb1_rule),
-        Console(stderr=True),
-    )
+    comparison = compare(people, runs, settings.seed, settings.ucb1_rule)
+    stderr = Console(stderr=True)
     total = len(people[0].listeners) * len(LEARNERS)
     quiet = not stderr.is_terminal
     results = list(
@@ -67,7 +67,7 @@ def command(
     if as_json:
         print("\n".join(map(json.dumps, summarise(results))))
     else:
-        print(title, "Brackets: 95% intervals, against UCB1 of the same start.", sep="\n")
+        print(title, LEGEND, sep="\n")
         Console(width=100, highlight=False, markup=False).print(_table(summarise(results)))
     if plot:
         save_figure(comparison_figure(results, title), plot)
@@ -79,10 +79,13 @@ def _table(rows: Iterable[dict[str, Any]]) -> Table:
     for row in rows:
         share = gain = ""
         if "baseline" in row:
-            shares = row["question_share"], *row["question_share_interval"]
-            gains = row["recognition_gain"], *row["recognition_gain_interval"]
-            share = "{:.0%} [{:.0%}, {:.0%}]".format(*shares)
-            gain = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * value for value in gains))
+            share = _in_hundredths(row, "question_share", "{:.0f}%")
+            gain = _in_hundredths(row, "recognition_gain", "{:+.1f}")
         questions, recognition = f"{row['questions']:.1f}", f"{row['recognition']:.3f}"
         table.add_row(row["listeners"], row["learner"], questions, share, recognition, gain)
     return table
+
+
+def _in_hundredths(row: dict[str, Any], name: str, form: str) -> str:
+    value, *ends = (form.format(100 * x) for x in [row[name], *(row[f"{name}_interval"] or ())])
+    return f"{value} [{', '.join(ends)}]" if ends else value

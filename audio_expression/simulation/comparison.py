@@ -12,6 +12,7 @@ from audio_expression.simulation.listeners import Listener
 
 BASELINES = {"bayes": "ucb1-informed", "bayes-uninformed": "ucb1-uninformed"}
 RESAMPLES = 2000
+FEWEST_FOR_INTERVAL = 6  # a bootstrap over fewer people is far too narrow
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def compare(people: Sequence[Person], runs: int, seed: int, ucb1_rule: str) -> I
 
 
 def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
-    """A row for each result. Intervals are 95%, from a paired bootstrap over people."""
+    """A row for each result, compared with its baseline where it has one."""
     by_name = {(result.listeners, result.learner): result for result in results}
     for result in results:
         row: dict[str, Any] = {
@@ -64,17 +65,20 @@ def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
             "recognition": result.recognition.mean(),
         }
         if baseline := by_name.get((result.listeners, BASELINES.get(result.learner, ""))):
-            people = len(result.questions)
-            draws = np.random.default_rng(0).integers(people, size=(RESAMPLES, people))
-            shares = result.questions[draws].mean(1) / baseline.questions[draws].mean(1)
             gains = result.recognition - baseline.recognition
             row |= {
                 "baseline": baseline.learner,
                 "question_share": result.questions.mean() / baseline.questions.mean(),
-                "question_share_interval": np.percentile(shares, [2.5, 97.5]).tolist(),
+                "question_share_interval": _interval(result.questions, baseline.questions),
                 "recognition_gain": gains.mean(),
-                "recognition_gain_interval": np.percentile(
-                    gains[draws].mean(1), [2.5, 97.5]
-                ).tolist(),
+                "recognition_gain_interval": _interval(gains, np.ones_like(gains)),
             }
         yield row
+
+
+def _interval(above: np.ndarray, below: np.ndarray) -> list[float] | None:
+    """95%, for the ratio of two means, from a paired bootstrap over people."""
+    if len(above) < FEWEST_FOR_INTERVAL:
+        return None
+    draws = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
+    return np.percentile(above[draws].mean(1) / below[draws].mean(1), [2.5, 97.5]).tolist()

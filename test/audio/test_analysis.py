@@ -111,6 +111,26 @@ def test_a_run_spelt_in_two_ways_is_refused(study):
         read_study(study)
 
 
+@pytest.mark.parametrize(
+    ("file", "column", "cause"),
+    [
+        ("answers.csv", "order", "another order"),
+        ("recognition.csv", "order", "another order"),
+        ("recognition.csv", "answer", "one of accomplished, none, progressing, stuck"),
+    ],
+)
+def test_a_mistyped_cell_is_refused_and_not_counted(study, file, column, cause):
+    edit(study, lambda t: t.assign(**{column: t[column].where(t.index != 3, "stuk")}), file)
+    with pytest.raises(NonverbalError, match=f"{file}, line 5: .*{cause}"):
+        read_study(study)
+
+
+def test_a_mistyped_voice_is_shown_where_it_leaves_everyone_out(study):
+    edit(study, lambda t: t.assign(voice=t.voice.where(t.index != 3, "spott")), "recognition.csv")
+    h1, _, _ = findings(study)
+    assert "0 of 14" in h1 and "18 answers" in h1 and "spott" in h1
+
+
 def test_letter_case_makes_no_new_state(study):
     expected = findings(study)
     edit(study, lambda t: t.assign(state=t.state.where(t.index < 50, t.state.str.upper())), "[fr]*")
@@ -131,6 +151,7 @@ def test_any_vocabulary_is_drawn_and_its_names_stay_text(tmp_path, parameters):
     page = as_html("<i>", analyse(read_study(study)))
     assert page.count("<img") == 3 and "&lt;b&gt;$_$" in page
     assert "<b>" not in page and "<i>" not in page
+    assert ("add up the levels of timbre" in page) == (len(parameters) > 3)
 
 
 def test_a_running_studys_own_folder_is_read_at_every_stage(tmp_path):

@@ -46,6 +46,16 @@ def test_a_prior_fitted_to_stored_profiles_shortens_the_next_lesson(tmp_path):
     assert all(BY_BEEPS[sound.bpl] == state for state, sound in unasked.items())
 
 
+def test_fitting_replaces_an_earlier_prior_and_nothing_else(tmp_path):
+    study = write_study_tables(tmp_path / "study", people=2)
+    answers, fit = (study / "answers.csv").read_bytes(), ("audio-expression", "fit-prior", study)
+    assert "not replaced" in refusal(*fit, "-o", study / "answers.csv")
+    assert (study / "answers.csv").read_bytes() == answers
+    fit_prior(STUDY_VOCABULARY, [goes_by_beeps()] * 3).save(tmp_path / "lab.json")
+    output(*fit, "-o", tmp_path / "lab.json")
+    assert Prior.load(tmp_path / "lab.json").people == 2
+
+
 def test_the_shipped_prior_is_the_fit_to_the_study():
     fitted, shipped = (
         fit_prior(*read_people([str(real_data("sound_study"))], "")),
@@ -118,13 +128,14 @@ def test_simulate_compares_on_synthetic_listeners_and_plots(tmp_path):
     plot = tmp_path / "curves.png"
     table = output("audio-expression", "simulate", "--listeners", 3, "--plot", plot)
     assert "3 synthetic listeners" in table and table.count("ucb1-informed") == 3
+    assert "%" in table.splitlines()[3] and "[" not in table  # too few people for intervals
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert "no folder, file or profile" in refusal("audio-expression", "simulate", "nowhere")
 
 
 def test_simulate_pairs_each_learner_with_ucb1_on_logged_people(tmp_path):
-    study = write_study_tables(tmp_path / "study", people=3)
-    lines = output("audio-expression", "simulate", study, "--runs", 2, "--json").splitlines()
+    study = write_study_tables(tmp_path / "study", people=6)
+    lines = output("audio-expression", "simulate", study, "--runs", 1, "--json").splitlines()
     rows = {(row["listeners"], row["learner"]): row for row in map(json.loads, lines)}
     assert len(rows) == 16
     ours, ucb1 = rows["smoothed", "bayes"], rows["smoothed", "ucb1-informed"]
