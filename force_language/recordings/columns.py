@@ -13,13 +13,17 @@ from nonverbal_common.tables.units import factor, plain
 
 # `Fx`, `Force X`, `x_force`, `force[0]`, `field.wrench.force.x`, `/hand_force/vector/x`
 COMPONENT = (
-    r"(?P<before>.*?)(?:(?:{word}s?|(?<![a-z])(?:{letter}))[\W_]?(?:vector\W)?(?P<axis>[xyz])"
+    r"(?P<before>.*?)(?:(?:{word}s?|(?<![a-z])(?:{letter}))[\W_]{{0,2}}(?:vector\W)?(?P<axis>[xyz])"
     r"|(?<![a-z])(?P<leading>[xyz])[\W_]?{word}|{word}s?[\W_]{{1,2}}(?P<index>[012])\]?)"
     r"(?![a-z]|(?<=\d)\d)(?P<after>.*)"
 )
-FORCE = re.compile(COMPONENT.format(word="force", letter=r"f|(?<=^field\.)vector"), re.IGNORECASE)
+# Or `ft_x`, `wrench_0`, `F_ext_x`, and Franka's `O_F_ext_hat_K[0]`.
+FORCE_WORD = r"(?:force|wrench|(?<![a-z])f_?ext(?:_hat_k)?)"
+FORCE_LETTER = r"f|ft(?=[\W_][xyz]$)|(?<=^field\.)vector"
+FORCE = re.compile(COMPONENT.format(word=FORCE_WORD, letter=FORCE_LETTER), re.IGNORECASE)
 TORQUE = re.compile(COMPONENT.format(word="(?:torque|moment)", letter="t|m|tau"), re.IGNORECASE)
-TIME = re.compile(r"(elapsed|rel|relative|ros|sim|wall|unix|date|epoch)?(t|time|timestamp)|elapsed")
+CLOCK = "(elapsed|rel|relative|ros|sim|wall|unix|utc|date|epoch)?"
+TIME = re.compile(rf"{CLOCK}(t|ts|times?|timestamps?){CLOCK}|elapsed")
 STAMP = re.compile(r"(.*header)?stamp|n?secs?|nanosec|(nano)?seconds")
 WHOLE = re.compile(r"\d{1,10}([.,]0+)?")
 
@@ -123,7 +127,7 @@ def _with_times(layout: Layout, columns: ForceColumns) -> ForceColumns:
     }
     timed = [at for at, name in names.items() if TIME.fullmatch(name) or STAMP.fullmatch(name)]
     parts = _time_in_parts(layout, timed)
-    whole = sorted((at for at in timed if at not in parts), key=lambda at: names[at] == "t")
+    whole = sorted((at for at in timed if at not in parts), key=lambda at: names[at] in ("t", "ts"))
     return replace(
         columns,
         time=next((at for at in whole if TIME.fullmatch(names[at])), None),

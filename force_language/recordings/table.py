@@ -23,8 +23,9 @@ from nonverbal_common.tables import Column
 from nonverbal_common.tables.layout import Layout, find_layout
 from nonverbal_common.tables.units import factor, known_units
 
-MAX_PLAUSIBLE_REST = 250.0
-"""Newtons along one axis. A table that names no unit and rests above this holds raw counts."""
+HEAVY_TOOL, HEAVIEST_TOOL = 250.0, 1500.0
+"""Newtons along one axis."""
+OPENING_ROWS = 10_000
 
 
 def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
@@ -44,19 +45,19 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
     wanted = _wanted(layout, columns, settings)
     frame = "" if columns.frame is None else "".join(layout.first_cells(columns.frame)[:1])
 
-    from nonverbal_common.tables.rows import read_chunks
+    from nonverbal_common.tables.rows import read_up_to_fault
 
     times, checked = _Times(layout, columns, settings), False
-    for _, values in read_chunks(layout, wanted):
+    for _, values in read_up_to_fault(layout, wanted):
         if columns.topic:  # the rows of other topics
             own = ~np.isnan([values[at] for at in columns.force]).all(axis=0)
             values = {at: column[own] for at, column in values.items()}
-        force = np.column_stack([values[at] for at in columns.force])
+        force = np.array([values[at] for at in columns.force]).T
         if not len(force):
             continue
         if not checked and not settings.scale and not layout.headings[columns.force[0]].unit:
             checked = _check_newtons(path, force)
-        torque = np.column_stack([values[at] for at in columns.torque]) if columns.torque else None
+        torque = np.array([values[at] for at in columns.torque]).T if columns.torque else None
         yield Samples(*times.of(values, len(force)), force, torque, frame)
 
 
@@ -80,13 +81,23 @@ def _wanted(
 
 def _check_newtons(path: Path, force: Array) -> bool:
     """Whether there was anything to check."""
-    finite = force[np.isfinite(force).all(axis=1)]
-    if len(finite) and (rest := np.abs(np.median(finite, axis=0)).max()) > MAX_PLAUSIBLE_REST:
+    finite = force[np.flatnonzero(np.isfinite(force).all(axis=1))[:OPENING_ROWS]]
+    if len(finite) and _are_counts(finite):
         raise NonverbalError(
-            f"{path} rests at {rest:.0f}, so it seems to hold a sensor's raw counts, not newtons."
-            " Give the newtons per count with --scale, or --scale 1 if they are newtons"
+            f"{path} rests at {np.abs(np.median(finite, axis=0)).max():.0f}, so it seems to hold a"
+            " sensor's raw counts, not newtons. Give the newtons per count with --scale, or"
+            " --scale 1 if they are newtons"
         )
     return bool(len(finite))
+
+
+def _are_counts(force: Array) -> bool:
+    """A heavy tool loads mainly one axis. Counts rest high on several, or come in coarse steps."""
+    rest = np.abs(np.median(force, axis=0))
+    high = np.count_nonzero(rest > HEAVY_TOOL)
+    if high != 1:
+        return bool(high)
+    return bool(rest.max() > HEAVIEST_TOOL or np.abs(force - force.round(1)).max() < 1e-4)
 
 
 class _Times:

@@ -23,6 +23,14 @@ HUNDREDS = re.compile(r"[-+]?[1-9]\d\d")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
+class RowError(NonverbalError):
+    """A fault on one line. The rows above it can still be read."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 def decimal_mark(columns: list[list[str]], separator: str = "") -> str:
     """The mark that these cells show, if any. By itself, `1,234` may be a thousand."""
     for cell in chain(*columns):
@@ -93,8 +101,6 @@ class Cells:
 
     def _refuse(self, faulty: NDArray[np.bool_], fault: str) -> NoReturn:
         row = int(np.argmax(faulty))
-        cell = self.raw.iloc[row]
+        cell, line = self.raw.iloc[row], int(self.raw.index[row])
         shown = "the cell" if pd.isna(cell) else f"{str(cell)!r:.60}"
-        raise NonverbalError(
-            f"{self.path}, line {self.raw.index[row]}, column {self.title}: {shown} {fault}"
-        )
+        raise RowError(f"{self.path}, line {line}, column {self.title}: {shown} {fault}", line)

@@ -7,8 +7,8 @@ from nonverbal_common.tables.units import is_unit, plain
 
 MAX_HEADING_LENGTH = 500
 
-# `Fx (kN)`, `Fx [kN]`; but the `[0]` of `force[0]` is an index.
-BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[{]\s*(?:in )?([^\d\s][^()\[\]{}]*)[)\]}]")
+# `Fx (kN)`, `Fx [kN]`; but `force[0]` and `Force (X)` name an axis.
+BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[{]\s*(?:in )?(?![xyzXYZ]\W$)([^\d\s][^()\[\]{}]*)[)\]}]")
 # `time_ms`, `Fx / kN`, `Fx in kN`
 TRAILING_UNIT = re.compile(r"(.+?)(?: in |[ _/.,-]{1,3})([^\W_]+)")
 

@@ -19,8 +19,10 @@ def blocks(path: Path) -> Iterator[str]:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             while block := file.read(BLOCK_LENGTH):
                 block += file.readline(MAX_LINE_LENGTH + 1)
-                if "\0" in block:
-                    raise NonverbalError(f"{path} holds NUL bytes, so it {NOT_TEXT}")
+                if "\0" in block:  # a logger that loses power leaves them after its last rows
+                    if rows := block[: block.rfind("\n", 0, block.index("\0")) + 1]:
+                        yield rows
+                    raise NonverbalError(f"{path} holds NUL bytes: it is damaged, or {NOT_TEXT}")
                 if len(block) - block.rfind("\n", 0, -1) > MAX_LINE_LENGTH + 2:
                     raise NonverbalError(
                         f"{path} has a line longer than the limit of {MAX_LINE_LENGTH:,} characters"

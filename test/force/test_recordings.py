@@ -1,5 +1,6 @@
 import gzip
 import struct
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -166,6 +167,10 @@ TABLES = {
     "time of day": ("Date,Time,Fx,Fy,Fz", "01/02/2026,09:30:{s:06.3f},{f}"),
     "other order": ("note,fz,fy,fx,t", "ok,{x[2]},{x[1]},{x[0]},{s}"),
     "positions too": ("t,x,y,z,fx,fy,fz,tx,ty,tz", "{s},1,2,3,{f},{m}"),
+    "ft": ("ts,ft_x,ft_y,ft_z,fts_ok", "{s},{f},1"),
+    "wrench": ("t_rel," + ",".join(f"wrench_{n}" for n in range(6)), "{s},{f},0,0,0"),
+    "Franka": ("times," + ",".join(f"O_F_ext_hat_K[{n}]" for n in range(6)), "{s},{f},0,0,0"),
+    "axes in brackets": ("timestamp_utc,Force (X),Force (Y),Force (Z)", "{unix_s},{f}"),
     "no header": ("", "{s},{f},{m}"),
     "no header, a title": ("Trial 3, 2, 1, go", "{ms},{f},{m}"),
 }
@@ -230,6 +235,41 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(
     found = read(path, **settings)
     np.testing.assert_allclose(found.force, SAMPLES.force)
     np.testing.assert_allclose(found.stamp, T)
+
+
+@pytest.mark.parametrize("good_rows", [1, 300, 99_999, 100_001])
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("9,1,-", "line {}, column 'fy'"),
+        ("9,1,1,oops\n9,oops,1,1\n9,1,1,1,1\n", "line {}, column 'fz'"),
+        ("9,1,1,1,1,1\n", "line {}: more cells"),
+        ('9,"1,1,1\n', "line {}: a quote"),
+        ("9,1\0\0\0\0", "NUL bytes"),
+    ],
+)
+def test_the_rows_above_a_fault_come_before_its_error(tmp_path, good_rows, ending, message):
+    path, given = tmp_path / "forces.csv", []
+    path.write_text("t_ms,fx,fy,fz\n" + "".join(f"{n},1,2,3\n" for n in range(good_rows)) + ending)
+    with pytest.raises(NonverbalError, match=message.format(good_rows + 2)):
+        given.extend(open_recording(path))
+    np.testing.assert_allclose(Samples.join(given).stamp, np.arange(good_rows) / 1000)
+
+
+@pytest.mark.parametrize(
+    ("rest", "decimals", "counts"),
+    [
+        ((4, 9, -310), 3, False),
+        ((0, 0, 512), 0, True),
+        ((330, 420, 0), 3, True),
+        ((0, 0, 2048), 3, True),
+    ],
+)
+def test_a_heavy_tool_is_told_from_raw_counts(tmp_path, rest, decimals, counts):
+    path, force = tmp_path / "forces.csv", (SAMPLES.force + rest).round(decimals)
+    np.savetxt(path, np.column_stack([T, force]), header="t fx fy fz")
+    with pytest.raises(NonverbalError, match=r"raw counts.*--scale") if counts else nullcontext():
+        np.testing.assert_allclose(read(path).force, force)
 
 
 def test_a_rate_overrides_a_time_column(tmp_path):
