@@ -1,12 +1,12 @@
 """Samples in, phrases out: the one path that the node and the commands share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from force_language.contacts import Contact, ContactSettings, Detector, Heading
 from force_language.description import Description
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from force_language.vocabulary import NO_MODIFIER, Array
 
 __all__ = ["Heading", "Pipeline", "Utterance"]
 
@@ -42,7 +42,11 @@ class Pipeline:
         return self.detector.heading
 
     def _describe(self, contacts: list[Contact]) -> list[Utterance]:
-        return [
-            Utterance(each, self.model.describe(each.force, each.rate_hz, torque=each.torque))
-            for each in contacts
-        ]
+        return [Utterance(contact, self._description(contact)) for contact in contacts]
+
+    def _description(self, contact: Contact) -> Description:
+        said = self.model.describe(contact.force, contact.rate_hz, torque=contact.torque)
+        if not contact.cut_short:
+            return said
+        # A part of a push points the same way as the whole, but feels slighter than it was.
+        return replace(said, modifier=NO_MODIFIER, modifier_confidence=0.0, alternatives=())

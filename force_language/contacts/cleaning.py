@@ -6,9 +6,10 @@ from force_language.samples import Samples
 from force_language.vocabulary import Array
 
 # The table has a row per channel, so that one average over time serves them all.
-TIME, RECEIVED, MUTED, BLANK = range(4)
-FORCE, TORQUE = slice(4, 7), slice(7, 10)
-CHANNELS = 10
+# MUTED, BLANK (zero on every axis) and LOST (no sample came: the grid sets it) are 0 or 1.
+TIME, RECEIVED, MUTED, LOST, BLANK = range(5)
+FORCE, TORQUE = slice(5, 8), slice(8, 11)
+CHANNELS = 11
 
 ABSURD = 1e5
 """Newtons or newton metres that no sensor on a robot reads."""

@@ -41,14 +41,15 @@ class Clock:
             self._stamp = self._first_stamp = float(stamp[0]) if np.isfinite(stamp[0]) else 0.0
             self._offset = -self._stamp
         steps = stamp - _shifted(stamp, self._stamp)
-        if steps.min() > 0 and steps.max() <= LONGEST_STEP:
+        caught_up = stamp[0] + self._offset >= self._latest
+        if caught_up and steps.min() > 0 and steps.max() <= LONGEST_STEP:
             self._frozen_for = 0.0
             times = stamp + self._offset
         else:
             stamp = self._filled(stamp)
             times = stamp + self._offsets(stamp, received)
-        times[0] = max(times[0], self._latest)
-        np.maximum.accumulate(times, out=times)
+            times[0] = max(times[0], self._latest)
+            np.maximum.accumulate(times, out=times)
         self._stamp, self._received, self._latest = stamp[-1], received[-1], times[-1]
         return times
 

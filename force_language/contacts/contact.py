@@ -25,7 +25,7 @@ class Contact:
     """(n, 3) newtons at `rate_hz`, with the rest level removed."""
     torque: Array | None
     cut_short: bool
-    """The stream stopped before the contact did."""
+    """The stream lacks the contact's start or its end."""
     frame: str
 
     @property

@@ -4,12 +4,14 @@ import logging
 
 import numpy as np
 
-from force_language.contacts.cleaning import CHANNELS, TIME
+from force_language.contacts.cleaning import CHANNELS, LOST, TIME
 from force_language.vocabulary import Array
 
 RATE_HZ = 100.0
 BINS_PER_STEP = 4
 """Detection decides once per step."""
+LONGEST_GUESS = 30
+"""Bins between two samples beyond which the line that joins them is marked as lost."""
 MOST_WAITING = 100_000
 # Even stamps fall on the bins' edges, where rounding would decide which side they count for.
 EDGE = 0.005
@@ -71,9 +73,10 @@ class Grid:
             means = np.concatenate([self._last_mean, means], axis=1)
             bins = np.concatenate([[self._last_bin], bins])
         place = np.interp(np.arange(self._last_bin + 1, bins[-1] + 1), bins, np.arange(len(bins)))
-        before = place.astype(int)
-        low, high = means[:, before], means[:, np.ceil(place).astype(int)]
+        before, after = place.astype(int), np.ceil(place).astype(int)
+        low, high = means[:, before], means[:, after]
         filled: Array = low + (high - low) * (place - before)
+        filled[LOST] = bins[after] - bins[before] > LONGEST_GUESS
         return filled
 
     def _limit_waiting(self, count: int) -> None:

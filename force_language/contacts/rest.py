@@ -5,7 +5,8 @@ from math import ceil, dist, hypot, sqrt
 
 import numpy as np
 
-from force_language.contacts.trace import STEP, Level, Trace, steps, triangle
+from force_language.contacts.trace import STEP, Level, Trace, steps, triangle, white_share
+from force_language.contacts.wander import Wander
 from force_language.vocabulary import Array
 
 BLOCK = steps(0.48)
@@ -13,6 +14,8 @@ BLOCK = steps(0.48)
 SHAKE_WINDOW = 4 * BLOCK
 CALM_OPENING = steps(0.2)
 LONGEST_SEARCH = steps(6)
+UNTARED = 5.0
+"""Newtons at rest beyond which a sensor has not been tared."""
 ZERO = (0.0, 0.0, 0.0)
 
 
@@ -44,11 +47,12 @@ class Rest:
         """Whether a contact has come back to it. Until then the level may be a load."""
         self.ripple = 0.0
         """RMS distance of the smoothed force from the level."""
-        self._wander = noise / sqrt(BLOCK)
+        self._block_error = noise / sqrt(BLOCK)
         """RMS distance of a block's mean from the level."""
+        self._wander = Wander()
         self._former: deque[Level] = deque(maxlen=4)
         self.set_threshold(threshold)
-        self.ripple = self._white_ripple()
+        self.ripple = noise * white_share(self.width)
 
     @classmethod
     def find(cls, forces: Array, threshold: float, must: bool) -> "Rest | None":
@@ -66,16 +70,19 @@ class Rest:
         calmest = min(noise for _, noise in blocks)
         usual = np.median(forces, axis=0)
         calm = [block for block in blocks if block[1] <= 1.5 * calmest]
-        return cls(*min(calm, key=lambda block: dist(block[0], usual)), threshold)
+        level, noise = min(calm, key=lambda block: dist(block[0], usual))
+        # The calmest block is calm partly by luck. From step to step, pushes change little.
+        jumps = np.linalg.norm(np.diff(forces, axis=0, prepend=forces[:1]), axis=1)
+        return cls(level, max(noise, float(np.median(jumps)) / sqrt(2)), threshold)
 
     def set_threshold(self, threshold: float) -> None:
         self._threshold = threshold
         # Smoothing costs time, so a quiet sensor gets none and a shaking one a whole stride.
         self.width = min(BLOCK, max(1, ceil(4 * (self.noise / threshold) ** 2)))
         # A steady gait smooths away, but its first and last strides leave as much as noise would.
-        ripple = max(self.ripple, self._white_ripple())
-        self.on = max(threshold, 2.8 * ripple)
-        self.off = max(0.7 * threshold, 2.0 * ripple)
+        ripple = max(self.ripple, self.noise * white_share(self.width))
+        self.on = max(threshold, 2.8 * ripple, self._wander.reach)
+        self.off = max(0.7 * threshold, 2.0 * ripple, 0.7 * self._wander.reach)
 
     def follow(self, trace: Trace, start: int) -> None:
         """Follows drift and noise, given a block in which nobody touched."""
@@ -88,31 +95,36 @@ class Rest:
         # Capped, so that a push too faint to be found does not hide the next one as well.
         ripple = min(self._ripple_in(trace, start, BLOCK), self.off)
         self.ripple = _blend(self.ripple, ripple, gain)
-        self._wander = _blend(self._wander, min(dist(mean, self.level), self.off), gain / 2)
+        error = min(dist(mean, self.level), self.off)
+        self._block_error = _blend(self._block_error, error, gain / 2)
         gain = 0.4 if max(self.noise, self.ripple) < 0.3 * self._threshold else 0.15
         self.level = [old + gain * (new - old) for old, new in zip(self.level, mean, strict=True)]
         self.set_threshold(self._threshold)
+
+    def watch(self, trace: Trace, step: int) -> None:
+        """Called once a block, whether anybody touches or not."""
+        reach = self._wander.reach
+        self._wander.look(trace, step, self.level, self.width)
+        if self._wander.reach != reach:
+            self.set_threshold(self._threshold)
 
     def shake(self, trace: Trace, end: int) -> None:
         """Takes the window up to `end` for rest, however much it shakes."""
         self.level, self.noise = scatter(trace.forces(end - SHAKE_WINDOW, end))
         self.set_threshold(self._threshold)
         self.ripple = self._ripple_in(trace, end - 2 * BLOCK, 2 * BLOCK)
-        self._wander = self.noise / sqrt(BLOCK)
+        self._block_error = self.noise / sqrt(BLOCK)
         self.set_threshold(self._threshold)
 
     def chance_impulse(self, seconds: float) -> float:
         """The RMS impulse that noise alone gathers in this time."""
-        return self._wander * sqrt(BLOCK * STEP * seconds)
-
-    def _white_ripple(self) -> float:
-        return self.noise * sqrt((2 + self.width**-2) / (3 * self.width))
+        return self._block_error * sqrt(BLOCK * STEP * seconds)
 
     def _ripple_in(self, trace: Trace, start: int, count: int) -> float:
-        some = range(start, start + count, 2)
-        return hypot(*(dist(trace.level(k, self.width), self.level) for k in some)) / sqrt(
-            len(some)
-        )
+        away = [
+            dist(trace.level(k, self.width), self.level) for k in range(start, start + count, 2)
+        ]
+        return hypot(*away) / sqrt(len(away))
 
     def move(self, level: Level) -> None:
         if returned := self._formers_near(level):
@@ -121,9 +133,14 @@ class Rest:
             self._former.append(self.level)
         self.level = level
 
-    def may_be_load(self, new: Level) -> bool:
-        """Whether a step to this level looks more like a load taken off, or a sensor waking up."""
-        return not self.proven and (hypot(*new) < hypot(*self.level) or not any(self.level))
+    def may_be_load(self, new: Level, soon: bool) -> bool:
+        """Whether a step to this level may be a load taken off, or a sensor waking up.
+
+        Under a large offset, letting go may take the reading any way: all that speaks for it is
+        that the level came `soon` after the stream began.
+        """
+        size = hypot(*self.level)
+        return not self.proven and (hypot(*new) < size or not size or (soon and size > UNTARED))
 
     def was(self, level: Level) -> bool:
         """Whether this level is a return to an earlier rest, give or take some hysteresis."""

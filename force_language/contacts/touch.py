@@ -15,6 +15,7 @@ from force_language.vocabulary import Array
 SHORTEST = steps(0.12)
 """Loud steps below which a touch is a knock or a glitch."""
 WIND_UP = steps(0.4)
+OPENING = steps(5)
 FIRM = 13.0
 """Newtons: the peak of a typical push."""
 
@@ -42,6 +43,11 @@ class Touch:
             if dist(trace.level(start, rest.width), rest.level) < rest.off / 2:
                 break
         return cls(max(start - rest.width + 1, trace.first), last_loud=step)
+
+    @property
+    def settled_soon(self) -> bool:
+        """Whether it began in the stream's opening seconds, and has held still since."""
+        return self.start < OPENING and self.plateau is not None
 
     def looks_complete(self, trace: Trace, rest: Rest) -> bool:
         """Whether to answer soon, and not wait out a pause.

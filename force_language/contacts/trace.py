@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
+from math import sqrt
 
 import numpy as np
 
-from force_language.contacts.cleaning import BLANK, CHANNELS, FORCE
+from force_language.contacts.cleaning import CHANNELS, FORCE, LOST
 from force_language.contacts.grid import BINS_PER_STEP, RATE_HZ
 from force_language.vocabulary import Array
 
 STEP = BINS_PER_STEP / RATE_HZ
+STEP_MEAN = np.full(BINS_PER_STEP, 1 / BINS_PER_STEP)
 Level = Sequence[float]
 """A force as three plain floats, on which one step's arithmetic is far quicker than in NumPy."""
 
@@ -24,6 +26,11 @@ def triangle(width: int) -> Array:
     return np.convolve(np.ones(width), np.ones(width)) / width**2
 
 
+def white_share(width: int) -> float:
+    """How much white noise that average leaves."""
+    return sqrt((2 + width**-2) / (3 * width))
+
+
 class Trace:
     def __init__(self, frame: str) -> None:
         self.frame = frame
@@ -32,16 +39,22 @@ class Trace:
         self._bins = np.empty((CHANNELS, 0))
         self._forces = np.empty((0, 3))
         self._levels: list[Level] = []
-        self._blank: list[float] = []
+        self.lost: set[int] = set()
+        """The steps that lie wholly within a gap in the stream."""
+        self.blank: set[int] = set()
+        """The steps in which a sample was zero on every axis."""
 
     def extend(self, bins: Array) -> None:
         self._bins = np.concatenate([self._bins, bins], axis=1)
         end = self.first + self._bins.shape[1] // BINS_PER_STEP
-        new = self.bins(self.end, end)[BLANK : FORCE.stop]
-        means = new.reshape(len(new), end - self.end, BINS_PER_STEP).sum(axis=2) / BINS_PER_STEP
-        self._forces = np.concatenate([self._forces, means[1:].T])
-        self._levels += means[1:].T.tolist()
-        self._blank += means[0].tolist()
+        new = self.bins(self.end, end)[LOST : FORCE.stop]
+        means = new.reshape(len(new), end - self.end, BINS_PER_STEP) @ STEP_MEAN
+        lost, blank, forces = means[0], means[1], means[2:]
+        self._forces = np.concatenate([self._forces, forces.T])
+        self._levels += zip(*forces.tolist(), strict=True)
+        if means[:2].any():
+            self.lost.update((self.end + np.flatnonzero(lost == 1)).tolist())
+            self.blank.update((self.end + np.flatnonzero(blank)).tolist())
         self.end = end
 
     def forget(self, before: int) -> None:
@@ -49,7 +62,9 @@ class Trace:
         if count > 0:
             self._bins = self._bins[:, count * BINS_PER_STEP :]
             self._forces = self._forces[count:]
-            del self._levels[:count], self._blank[:count]
+            del self._levels[:count]
+            for marked in filter(None, (self.lost, self.blank)):
+                marked.difference_update(range(self.first, before))
             self.first = before
 
     def bins(self, start: int, end: int) -> Array:
@@ -64,7 +79,7 @@ class Trace:
         """The force up to this step, smoothed over `width` steps and so `width - 1` steps late."""
         row = step - self.first
         if width == 1:
-            return self._levels[max(row, 0)]
+            return self._levels[row if row > 0 else 0]
         if row >= 2 * width - 2:
             recent = self._forces[row - 2 * width + 2 : row + 1]
         else:
@@ -74,10 +89,6 @@ class Trace:
             ]
         level: Level = (triangle(width) @ recent).tolist()
         return level
-
-    def is_blank(self, step: int) -> bool:
-        """Whether any sample of this step was zero on every axis."""
-        return self._blank[step - self.first] > 0
 
     def overwrite(self, step: int, level: Level) -> None:
         self.bins(step, step + 1)[FORCE] = np.reshape(level, (3, 1))

@@ -15,6 +15,7 @@ from force_language.vocabulary import Array
 
 RESIDUE = 0.35
 """A level below this share of a touch's peak is what the sensor kept of it, and not a press."""
+LONG_HOLD = steps(5)
 MEMORY = SHAKE_WINDOW + 2 * BLOCK
 
 
@@ -62,26 +63,35 @@ class Tracker:
     def _run(self) -> None:
         trace = self.trace
         while self._step < trace.end:
-            step, rest = self._step, self.rest
+            step, rest, touch = self._step, self.rest, self.touch
             self._step += 1
             if not rest:
                 self._find_rest(must=False)
-            elif trace.is_blank(step) and hypot(*rest.level) > rest.off:
+            elif step in trace.blank and hypot(*rest.level) > rest.off:
                 self._bridge(rest, step)
+            elif step in trace.lost and not (touch and touch.loud >= SHORTEST + rest.width):
+                # A line between two noisy samples is no push, and says nothing of the noise.
+                trace.overwrite(step, rest.level)
+                self._release()
             else:
                 self._blank_steps = 0
                 away = dist(trace.level(step, rest.width), rest.level)
-                if not self.touch and away > rest.on:
-                    self.touch = Touch.noticed(trace, rest, step, self._quiet_since)
-                if self.touch:
-                    self._follow_touch(rest, self.touch, step, away)
+                if not touch and away > rest.on:
+                    touch = self.touch = Touch.noticed(trace, rest, step, self._quiet_since)
+                if touch:
+                    self._follow_touch(rest, touch, step, away)
                 elif step - self._quiet_since >= 2 * BLOCK + rest.width:
                     # Learning lags, so that the slow start of a push is never taken for drift.
                     rest.follow(trace, self._quiet_since)
                     self._quiet_since += BLOCK
+                if not step % BLOCK and step >= self._rewound_from:
+                    rest.watch(trace, step)
 
     def _find_rest(self, must: bool) -> None:
-        self.rest = Rest.find(self.trace.forces(0, self._step), self.settings.threshold, must)
+        heard = [step not in self.trace.lost for step in range(self._step)]
+        self.rest = Rest.find(
+            self.trace.forces(0, self._step)[heard], self.settings.threshold, must
+        )
         if self.rest:
             self._rewind(0)
 
@@ -102,7 +112,8 @@ class Tracker:
         if away > rest.off:
             touch.last_loud, touch.patience = step, 0
             touch.loud += 1
-            touch.peak = max(touch.peak, away)
+            if away > touch.peak:
+                touch.peak = away
         elif self._quiet_enough(rest, touch, step):
             self._went_quiet(rest, touch)
             return
@@ -172,14 +183,19 @@ class Tracker:
     def _break_off(self, rest: Rest) -> None:
         self._resumed_at = self._quiet_since = self._step
         if touch := self.touch:
-            touch.silent |= touch.only_returned(rest, self.trace.level(touch.last_loud, rest.width))
+            level = self.trace.level(touch.last_loud, rest.width)
+            touch.silent |= touch.only_returned(rest, level)
+            if touch.plateau and self._step - touch.start > LONG_HOLD:
+                touch.silent |= rest.may_be_load(level, touch.settled_soon)
             touch.plateau = None
             pressing = touch.last_loud + self._blank_steps >= self._step - 2
             self._say(rest, touch, touch.last_loud + 2, cut_short=pressing)
 
     def _say_step(self, rest: Rest, touch: Touch, end: int, level: Level) -> None:
         """A level that stays gets one phrase, unless it is the rest before it that was wrong."""
-        touch.silent |= rest.may_be_load(level) or touch.start <= self._resumed_at + BLOCK
+        touch.silent |= (
+            rest.may_be_load(level, touch.settled_soon) or touch.start <= self._resumed_at + BLOCK
+        )
         self._say(rest, touch, end)
 
     def _say(self, rest: Rest, touch: Touch, end: int, cut_short: bool = False) -> bool:
@@ -188,14 +204,20 @@ class Tracker:
         if silent or touch.loud < SHORTEST:
             return False
         end = min(end if cut_short else end - rest.width + 1, self._step)
+        cut_short = cut_short or self._began_unseen(rest, touch.start)
         contact = cut(self.trace, rest, touch.start, max(end, touch.start + 1), cut_short)
-        if not contact or not goes_somewhere(contact, rest, self.settings):
+        if not contact or touch.peak < rest.on or not goes_somewhere(contact, rest, self.settings):
             return False
         if self._previous and is_aftermath(contact, self._previous, self.settings):
             return False
         self._previous = contact
         self._found.append(contact)
         return True
+
+    def _began_unseen(self, rest: Rest, start: int) -> bool:
+        """Whether the stream began, or came back, with the force already on."""
+        pressed = dist(self.trace.level(start, 1), rest.level) > rest.on + 2 * rest.noise
+        return start in self.trace.lost or (start <= self._resumed_at and pressed)
 
     def _release(self) -> None:
         self.touch = None

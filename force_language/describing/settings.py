@@ -4,6 +4,7 @@ from force_language.contacts.settings import ContactSettings
 from force_language.frames import FrameSettings
 from force_language.recordings import RecordingSettings
 from nonverbal_common.settings import Settings, setting
+from nonverbal_common.topic_names import TopicOrNone
 
 
 class ModelSettings(Settings):
@@ -12,11 +13,12 @@ class ModelSettings(Settings):
 
 
 class OwnMotionSettings(Settings):
-    command_topic: str = setting(
+    command_topic: TopicOrNone = setting(
         "wrench_command", "While a force is commanded here, contacts get no phrase. May be empty."
     )
-    odometry_topic: str = setting(
-        "", "A mobile base's odometry, so that its braking is not taken for a push."
+    odometry_topic: TopicOrNone = setting(
+        "odom",
+        "A mobile base's odometry, so that its braking is not taken for a push. May be empty.",
     )
 
 

@@ -58,3 +58,12 @@ def test_a_sensor_without_torque_axes_still_gives_its_force():
     scene = Scene(8).push(3, "forward")
     (contact,) = contacts(scene.samples(torque=np.nan * scene.force))
     assert (directions([contact]), contact.torque) == (["forward"], None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("span", [(0.1, 1.1), (9, 10)])
+@pytest.mark.parametrize("rate_hz", [50, 500])
+def test_a_second_of_nan_between_two_noisy_samples_is_no_push(rate_hz, span, seed):
+    scene = Scene(16, rate_hz=rate_hz, noise=1, seed=seed).push(12, "left")
+    scene.force[scene.during(*span)] = np.nan
+    assert scene.heard() == ["left"]

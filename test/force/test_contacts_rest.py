@@ -48,7 +48,7 @@ def test_a_step_becomes_rest_and_its_return_is_silent(noise, offset):
 
 
 def test_settle_time_says_when_a_step_is_rest():
-    samples = Scene(20).hold(3, 99, "up", 10).samples()
+    samples = Scene(20, offset=0).hold(3, 99, "up", 10).samples()
     (step,) = contacts(samples, settings=ContactSettings(settle_time=4))
     assert (step.end, step.cut_short) == (pytest.approx(7, abs=0.2), False)
 
@@ -120,3 +120,35 @@ def test_filtered_noise_raises_the_threshold_more_than_white_noise(noise):
     slow = lfilter([0.6], [1, -0.8], scene.force, axis=0)
     scene.force = OFFSET + slow
     assert scene.push(595, "up").heard() == ["up"]
+
+
+def wandering(scene, newtons, seconds, until=np.inf):
+    """Adds noise of this size on each axis, which forgets its past in this time."""
+    kept = np.exp(-1 / (seconds * scene.rate_hz))
+    white = scene.rng.normal(0, newtons * np.sqrt(1 - kept**2), scene.force.shape)
+    scene.force += lfilter([1], [1, -kept], white * scene.during(0, until)[:, None], axis=0)
+    return scene
+
+
+@pytest.mark.parametrize("seconds", [0.2, 0.5, 2])
+@pytest.mark.parametrize("newtons", [0.5, 1.0])
+def test_noise_as_slow_as_a_push_is_learned_in_the_first_seconds(newtons, seconds):
+    scene = wandering(Scene(120, rate_hz=100), newtons, seconds)
+    found = contacts(scene.hold(60, 61, "left", 15).hold(90, 91, "up", 15).samples())
+    assert directions([contact for contact in found if contact.start > 8]) == ["left", "up"]
+
+
+def test_faint_pushes_are_heard_again_soon_after_the_noise_stops_wandering():
+    scene = wandering(Scene(70), 1.0, 0.5, until=55).hold(65, 66, "left", 2)
+    assert directions([found for found in contacts(scene.samples()) if found.start > 8]) == ["left"]
+
+
+@pytest.mark.parametrize("start", [0.3, 0.6, 1, 1.5])
+def test_a_faint_push_in_the_first_seconds_is_not_taken_for_wander(start):
+    assert Scene(8).hold(start, start + 1.5, "up", 2.5, ramp=1.5).heard() == ["up"]
+
+
+@pytest.mark.parametrize("seconds", [9, 30])
+@pytest.mark.parametrize("direction", ["backward", "left", "down"])
+def test_letting_go_of_a_first_load_is_silent_though_the_reading_grows(direction, seconds):
+    assert Scene(seconds).hold(-1, 3, direction, 10).heard() == []

@@ -135,8 +135,8 @@ def test_the_robots_own_commands_and_braking_get_no_phrase(tmp_path):
         odometry = build("nav_msgs/msg/Odometry", twist={"twist": {"linear": {"y": speed}}})
         entries.append(Entry("/odom", time, odometry))
     bag = write_bag(tmp_path / "run", entries)
-    assert directions(bag, topic="wrench", command_topic="") == DIRECTIONS
-    assert directions(bag, topic="wrench", odometry_topic="odom") == ["down"]
+    assert directions(bag, topic="wrench", command_topic="", odometry_topic="") == DIRECTIONS
+    assert directions(bag, topic="wrench") == ["down"]
 
 
 def test_a_robots_parameter_file_gives_its_topic_frame_and_sign(tmp_path):

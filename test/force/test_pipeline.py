@@ -177,3 +177,14 @@ def test_the_pipeline_loads_no_heavy_library():
     code = "import sys, force_language.pipeline; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "pandas", "torch"} & set(loaded)
+
+
+@pytest.mark.parametrize("lost", [(0, 3.6), (2, 3.6), (0.5, 3.6), (3.4, 9)])
+def test_a_push_that_lacks_its_start_or_its_end_gets_a_direction_and_no_adverb(lost):
+    scene = Scene(9)
+    scene.force[:, 0] += 15 * np.sin(np.pi * (scene.t - 3)) * scene.during(3, 4)
+    kept = ~scene.during(*lost)
+    pipeline = Pipeline(load_model())
+    samples = Samples(scene.t[kept], scene.t[kept], scene.force[kept])
+    (said,) = pipeline.feed(samples) + pipeline.finish()
+    assert (said.description.phrase, said.contact.cut_short) == ("forward", True)
