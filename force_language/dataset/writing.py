@@ -83,15 +83,10 @@ def append_trial(
         _write(forces_file(folder), forces)
         _write(folder / TRIALS, listed + _trial_row(trial))
         if replacing is not None:
-            _drop_forces(folder, forces, replacing)
+            # Only tidying: the change is on disk, and rows that no trial lists are ignored.
+            with contextlib.suppress(NonverbalError):
+                _write(forces_file(folder), _without(forces, replacing))
     return trial
-
-
-def remove_trial(folder: Path, trial_id: str) -> None:
-    with _locked(folder):
-        listed, forces = _tables(folder)
-        _write(folder / TRIALS, _unlisted(listed, trial_id))
-        _drop_forces(folder, forces, trial_id)
 
 
 @contextlib.contextmanager
@@ -157,9 +152,3 @@ def _unlisted(listed: bytes, trial_id: str) -> bytes:
     if (rest := _without(listed, trial_id)) == listed:
         raise NonverbalError(f"the data set has no trial {trial_id!r:.60}")
     return rest
-
-
-def _drop_forces(folder: Path, forces: bytes, trial_id: str) -> None:
-    """Only tidying: the change is on disk already, and rows that no trial lists are ignored."""
-    with contextlib.suppress(NonverbalError):
-        _write(forces_file(folder), _without(forces, trial_id))

@@ -20,7 +20,6 @@ from force_language.dataset import (
     append_trial,
     load_dataset,
     recorded_trials,
-    remove_trial,
     save_dataset,
 )
 from force_language.trial import impulse_curve
@@ -116,9 +115,6 @@ def test_a_recording_can_be_redone_and_resumed(tmp_path):
     again = append_trial(tmp_path, "ann", UP, PUSH * 3, 100, replacing=first.trial_id)
     assert contents(recorded_trials(tmp_path)) == contents([second, again])
     assert first.trial_id not in (tmp_path / "forces.csv").read_text()
-    for trial in (second, again):
-        remove_trial(tmp_path, trial.trial_id)
-    assert recorded_trials(tmp_path) == []
 
 
 def test_a_packed_set_without_a_last_newline_can_be_added_to(tmp_path):
