@@ -12,7 +12,6 @@ import typer
 from force_language.cli.live import Config
 from force_language.describing.settings import DescribeSettings
 from force_language.robot_file.reading import with_config
-from nonverbal_common.errors import NonverbalError
 
 if TYPE_CHECKING:
     from force_language.pipeline import Utterance
@@ -57,11 +56,9 @@ def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterato
         for utterance in describe_recording(recording, settings, plot.add_samples):
             plot.add_phrase(utterance)
             yield utterance
-    except NonverbalError:
-        if not plot.empty:  # what came before the damage in a file
+    finally:
+        if not plot.empty:  # of a damaged file, what came before the damage
             save_figure(plot.figure(recording.resolve().name), path)
-        raise
-    save_figure(plot.figure(recording.resolve().name), path)
 
 
 def _table(utterances: Iterable["Utterance"]) -> Iterator[str]:

@@ -15,8 +15,11 @@ LONGEST_STEP = 1.5
 JITTER = 0.25
 """Seconds that a stamp may step back and still be jitter."""
 FASTEST_REPLAY = 50
+"""Stamps that outrun the receive time by more than this factor have jumped."""
 LONGEST_WAIT = 0.1
 """Seconds that one repeated stamp may add to a freeze: a paused replay is no frozen clock."""
+FROZEN = LONGEST_STEP - 2 * LONGEST_WAIT - 1e-4
+"""Seconds after which a repeating stamp is frozen: early enough that catching up is no break."""
 
 
 class Clock:
@@ -83,9 +86,8 @@ class Clock:
         total = self._frozen_for + np.cumsum(counted)
         frozen_for = total - np.maximum.accumulate(np.where(repeated, 0, total))
         self._frozen_for = frozen_for[-1]
-        limit = LONGEST_STEP - 2 * LONGEST_WAIT - 1e-4
-        passed = np.where(frozen_for - counted > limit, waits, frozen_for)
-        return np.where(frozen_for > limit, passed, 0)
+        passed = np.where(frozen_for - counted > FROZEN, waits, frozen_for)
+        return np.where(frozen_for > FROZEN, passed, 0)
 
 
 def _shifted(values: Array, first: float) -> Array:

@@ -54,6 +54,7 @@ class Detector:
         self._samples = self._dropped = 0
         self._rate_hz = 0.0
         self._counted = (0.0, 1)
+        """The time and the count of samples at which the rate was last worked out."""
 
     def feed(self, samples: Samples) -> list[Contact]:
         if not len(samples):

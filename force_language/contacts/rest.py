@@ -76,6 +76,9 @@ class Rest:
         return cls(level, max(noise, float(np.median(jumps)) / sqrt(2)), threshold)
 
     def set_threshold(self, threshold: float) -> None:
+        """Sets `width`, the steps to smooth over; `on`, the newtons from rest that start a touch;
+        and `off`, those below which it is quiet again.
+        """
         self._threshold = threshold
         # Smoothing costs time, so a quiet sensor gets none and a shaking one a whole stride.
         self.width = min(BLOCK, max(1, ceil(4 * (self.noise / threshold) ** 2)))
@@ -127,6 +130,7 @@ class Rest:
         return hypot(*away) / sqrt(len(away))
 
     def move(self, level: Level) -> None:
+        """Rest is now here. The old level is remembered, so that a return to it is silent."""
         if returned := self._formers_near(level):
             self._former.remove(returned[-1])
         else:

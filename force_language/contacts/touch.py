@@ -16,6 +16,7 @@ SHORTEST = steps(0.12)
 """Loud steps below which a touch is a knock or a glitch."""
 WIND_UP = steps(0.4)
 OPENING = steps(5)
+"""A load that a stream begins under is taken to be let go within this many steps."""
 FIRM = 13.0
 """Newtons: the peak of a typical push."""
 
@@ -48,6 +49,10 @@ class Touch:
     def settled_soon(self) -> bool:
         """Whether it began in the stream's opening seconds, and has held still since."""
         return self.start < OPENING and self.plateau is not None
+
+    def is_faint(self, rest: Rest) -> bool:
+        """Whether noise alone could have made it."""
+        return self.peak < 2 * rest.on
 
     def looks_complete(self, trace: Trace, rest: Rest) -> bool:
         """Whether to answer soon, and not wait out a pause.

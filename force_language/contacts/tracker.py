@@ -16,7 +16,10 @@ from force_language.vocabulary import Array
 RESIDUE = 0.35
 """A level below this share of a touch's peak is what the sensor kept of it, and not a press."""
 LONG_HOLD = steps(5)
+"""A level that has stayed this long when the stream stops is judged as a step, not a push."""
 MEMORY = SHAKE_WINDOW + 2 * BLOCK
+JUDGED_EVERY = 3
+"""Steps between two looks at whether a touch holds still."""
 
 
 class Tracker:
@@ -28,10 +31,14 @@ class Tracker:
         self.rest: Rest | None = None
         self.touch: Touch | None = None
         self._step = 0
+        """The next step to decide on."""
         self._quiet_since = 0
+        """The first step of rest that nothing has been learned from."""
         self._blank_steps = 0
         self._resumed_at = 0
+        """The step at which the stream began, or last came back."""
         self._rewound_from = 0
+        """Steps before this one are being gone over for the second time."""
         self._previous: Contact | None = None
         self._found: list[Contact] = []
 
@@ -69,7 +76,7 @@ class Tracker:
                 self._find_rest(must=False)
             elif step in trace.blank and hypot(*rest.level) > rest.off:
                 self._bridge(rest, step)
-            elif step in trace.lost and not (touch and touch.loud >= SHORTEST + rest.width):
+            elif step in trace.lost and (not touch or touch.is_faint(rest)):
                 # A line between two noisy samples is no push, and says nothing of the noise.
                 trace.overwrite(step, rest.level)
                 self._release()
@@ -100,7 +107,7 @@ class Tracker:
         self._blank_steps += 1
         self._quiet_since = self._step
         if self._blank_steps <= steps(LONGEST_STEP):
-            self.trace.overwrite(step, self.trace.level(step - 1, 1) if step else rest.level)
+            self.trace.overwrite(step, self.trace.level(step - 1, 1) if self.touch else rest.level)
         else:
             self._break_off(rest)
             self.touch = Touch(step, last_loud=step, silent=True)
@@ -118,7 +125,7 @@ class Tracker:
             self._went_quiet(rest, touch)
             return
         age = step - touch.start
-        if age % 3 or age < STILL:
+        if age % JUDGED_EVERY or age < STILL:
             return
         if level := still_level(self.trace, rest, step):
             self._held(rest, touch, step, level)
@@ -137,7 +144,7 @@ class Tracker:
         return quiet >= touch.patience
 
     def _went_quiet(self, rest: Rest, touch: Touch) -> None:
-        faint = not touch.silent and touch.peak < 2 * rest.on
+        faint = not touch.silent and touch.is_faint(rest)
         said = self._say(rest, touch, touch.last_loud + 2)
         rest.proven |= said
         if faint and not said:
@@ -201,12 +208,13 @@ class Tracker:
     def _say(self, rest: Rest, touch: Touch, end: int, cut_short: bool = False) -> bool:
         """Reports a touch, once, if it is a push."""
         silent, touch.silent = touch.silent, True
-        if silent or touch.loud < SHORTEST:
+        # The threshold may have risen since it began: then it was the noise that raised it.
+        if silent or touch.loud < SHORTEST or touch.peak < rest.on:
             return False
         end = min(end if cut_short else end - rest.width + 1, self._step)
         cut_short = cut_short or self._began_unseen(rest, touch.start)
         contact = cut(self.trace, rest, touch.start, max(end, touch.start + 1), cut_short)
-        if not contact or touch.peak < rest.on or not goes_somewhere(contact, rest, self.settings):
+        if not contact or not goes_somewhere(contact, rest, self.settings):
             return False
         if self._previous and is_aftermath(contact, self._previous, self.settings):
             return False

@@ -23,9 +23,10 @@ def bag_samples(
     topic = force_topic(bag, settings.topic)
     tf = [] if transforms is None else _tf_topics(bag, topic)
     for stretch in bag.batches([topic, *tf]):
-        for name in tf:
-            batch, encoding = stretch[name], bag.channels[name].encoding
-            transforms.add(batch.data, batch.times, name.endswith("static"), encoding)  # type: ignore[union-attr]
+        if transforms is not None:
+            for name in tf:
+                batch, encoding = stretch[name], bag.channels[name].encoding
+                transforms.add(batch.data, batch.times, name.endswith("static"), encoding)
         forces, channel = stretch[topic], bag.channels[topic]
         yield from decode_wrenches(forces.data, channel.type, forces.times, channel.encoding)
 

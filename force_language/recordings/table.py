@@ -24,7 +24,7 @@ from nonverbal_common.tables.layout import Layout, find_layout
 from nonverbal_common.tables.units import factor, known_units
 
 HEAVY_TOOL, HEAVIEST_TOOL = 250.0, 1500.0
-"""Newtons along one axis."""
+"""Newtons at rest along one axis: above the first they may be raw counts, above the second are."""
 OPENING_ROWS = 10_000
 
 

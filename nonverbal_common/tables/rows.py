@@ -1,6 +1,5 @@
 """A table's rows, streamed through pandas."""
 
-import io
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -11,20 +10,13 @@ from numpy.typing import NDArray
 
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables import units
+from nonverbal_common.tables.body import Body, open_quote
 from nonverbal_common.tables.cells import Cells, RowError, decimal_mark
 from nonverbal_common.tables.columns import Column
 from nonverbal_common.tables.layout import Layout
-from nonverbal_common.tables.text import blocks
 
 CHUNK_CELLS = 400_000
 WIDE_COLUMNS = 50
-MAX_CHUNK_LENGTH = 100_000_000
-# What a small file may blow up to, by gzip or by rows far shorter than the header.
-FREE_EXPANSION = 20_000_000
-MAX_CHARACTERS_PER_BYTE = 200
-MAX_CELLS_PER_CHARACTER = 4
-# `ros2 topic echo` prints this among its rows.
-LOSS_NOTICE = r"A message was lost!!!|\ttotal count.*"
 # From 3.1 on, pandas is exact unasked. Before, its exact parser takes any point as a decimal mark.
 PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
@@ -37,7 +29,11 @@ Chunk = tuple["pd.Index[int]", dict[int, NDArray[Any]]]
 def read_up_to_fault(
     layout: Layout, columns: Mapping[int, Column], given: int = 0, end: int | None = None
 ) -> Iterator[Chunk]:
-    """As `read_chunks`, but every row above a faulty line comes out before the error."""
+    """As `read_chunks`, but every row above a faulty line comes out before the error.
+
+    pandas loses the whole chunk that holds the fault, so the table is read again down to that line,
+    passing over the chunks already `given`.
+    """
     try:
         for chunk in islice(read_chunks(layout, columns, end=end), given, None):
             given += 1
@@ -84,7 +80,7 @@ def _factor(layout: Layout, at: int, column: Column) -> float:
 def _parsed(
     layout: Layout, columns: Mapping[int, Column], decimal: str, exact: bool, end: int | None
 ) -> Iterator[pd.DataFrame]:
-    width, body = len(layout.headings), _Body(layout)
+    width, body = len(layout.headings), Body(layout)
     # Only when it reads every column does pandas notice a row with too many cells. That is a
     # slip of the hand, and a very wide table is not written by hand.
     wide = width > WIDE_COLUMNS
@@ -119,7 +115,7 @@ def _parsed(
         if found := re.search(r"fields in line (\d+)", str(error)):
             raise _too_many_cells(layout, layout.skipped + int(found[1]) - 1) from None
         if found := re.search(r"starting at row (\d+)", str(error)):
-            raise _open_quote(layout, layout.skipped + int(found[1])) from None
+            raise open_quote(layout, layout.skipped + int(found[1])) from None
         raise NonverbalError(f"{layout.path}, from line {line}: {str(error).strip()}") from None
     if body.fault:
         raise body.fault
@@ -131,56 +127,3 @@ def _too_many_cells(layout: Layout, line: Any) -> RowError:
         f" Put quotes around any value that holds a {layout.separator!r}",
         line,
     )
-
-
-def _open_quote(layout: Layout, line: int) -> RowError:
-    return RowError(f"{layout.path}, from line {line}: a quote is opened and never closed", line)
-
-
-class _Body(io.TextIOBase):
-    """The text below the header, as a file for pandas. Comments and lines of spaces are emptied."""
-
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._blocks = self._checked_blocks()
-        self._length = self._parsed_length = self._line = 0
-        self.fault: NonverbalError | None = None
-        """What ended the text early. It is kept back so that pandas gives the rows it has."""
-
-    def read(self, size: int | None = -1) -> str:
-        try:
-            return next(self._blocks, "")
-        except NonverbalError as error:
-            self.fault = error
-            return ""
-
-    def parsed_to(self, line: int) -> None:
-        self._parsed_length, self._line = self._length, line
-        cells = line * len(self._layout.headings)
-        if cells > FREE_EXPANSION + MAX_CELLS_PER_CHARACTER * self._length:
-            raise NonverbalError(
-                f"{self._layout.path} is nearly empty: its rows and columns make more than the"
-                f" limit of {MAX_CELLS_PER_CHARACTER} cells for each character"
-            )
-
-    def _checked_blocks(self) -> Iterator[str]:
-        layout = self._layout
-        comment = rf"# .*|#[^{layout.separator}\n]*"
-        void = re.compile(rf'("[^"]*")|^(?:{comment}|[ \t]+|{LOSS_NOTICE})$', re.MULTILINE)
-        allowed = FREE_EXPANSION + MAX_CHARACTERS_PER_BYTE * layout.path.stat().st_size
-        for block in blocks(layout.path):
-            if not self._length:
-                # From a first row that is too long, pandas would make an index: give an empty one.
-                rows = block.split("\n", layout.skipped)[layout.skipped :]
-                block = "".join([layout.separator * (len(layout.headings) - 1), "\n", *rows])
-            self._length += len(block)
-            if self._length > allowed:
-                raise NonverbalError(
-                    f"{layout.path} unpacks to more than the limit of {MAX_CHARACTERS_PER_BYTE}"
-                    " times its size"
-                )
-            if self._length - self._parsed_length > MAX_CHUNK_LENGTH:
-                raise _open_quote(layout, self._line)
-            if "#" in block or (" " in block and (" \n" in block or "!\n" in block)):
-                block = void.sub(r"\1", block)
-            yield block

@@ -67,3 +67,14 @@ def test_a_second_of_nan_between_two_noisy_samples_is_no_push(rate_hz, span, see
     scene = Scene(16, rate_hz=rate_hz, noise=1, seed=seed).push(12, "left")
     scene.force[scene.during(*span)] = np.nan
     assert scene.heard() == ["left"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_zeros_after_a_noisy_sample_are_no_push(seed):
+    scene = Scene(16, rate_hz=50, noise=1, seed=seed).push(12, "left")
+    scene.force[scene.during(7, 8.2)] = 0
+    assert scene.heard() == ["left"]
+
+
+def test_a_press_is_found_though_samples_are_half_a_second_apart():
+    assert Scene(30, rate_hz=2).hold(15, 19, "up", 10).heard() == ["up"]
