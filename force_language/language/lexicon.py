@@ -37,16 +37,17 @@ DIRECTIONS = {
     "left": "left leftward leftwards left_side left_hand_side",
     "right": "right rightward rightwards right_side right_hand_side",
     "up": """up upward upwards upwardly above higher top upper skyward lift raise rise elevate
-        ascend""",
-    "down": "down downward downwards below beneath bottom lower descend downwardly",
+        ascend hoist""",
+    "down": """down downward downwards below beneath bottom lower descend downwardly put_it_down
+        set_it_down""",
 }
-TAKE_AN_OBJECT = ("lift", "raise", "elevate", "lower")
+TAKE_AN_OBJECT = ("lift", "raise", "elevate", "hoist", "lower")
 
 SYNONYMS = {
     "softly": "gently gentle gentler soft softer easy",
     "lightly": "light_push light_nudge light_force light_touch lighter",
     "slightly": """slight small tiny little bit a_touch a_tad a_hair a_smidge wee_bit tiny_bit
-        little_bit somewhat""",
+        little_bit somewhat teeny teensy smidge smidgen a_notch""",
     "slowly": "slow slower",
     "gradually": "gradual bit_by_bit little_by_little",
     "smoothly": "smooth smoother",
@@ -75,25 +76,30 @@ IMPLIED = {
     "yank": "sharply",
     "jerk": "sharply",
     "dash": "quickly",
+    "rush": "quickly",
 }
 
 THINGS = "arm robot robot_arm gripper hand base tool end_effector box object cart handle load"
 PLAIN_ROLES = {
-    Role.DEGREE: "very really extremely quite super ever_so pretty fairly rather much nice_and",
+    Role.DEGREE: """very real really extremely quite super ever_so pretty fairly rather much
+        nice_and""",
     Role.VERB: """move go push pull press slide shift nudge drive walk step head come scoot bring
         shove tug drag glide proceed continue travel guide apply force give_it_a keep_going
         keep_moving keep_pushing start_moving mind_moving lean inch creep ease tap yank jerk
-        dash""",
+        dash rush scooch shuffle sidestep strafe try_moving try_going try_pushing""",
     Role.OBJECT: "it this that yourself "
     + " ".join(f"the_{thing} your_{thing}" for thing in THINGS.split()),
     Role.TOWARDS: " ".join(f"{to} {to}_the {to}_your" for to in ("to", "toward", "towards")),
     Role.AND: "and but plus",
-    Role.CHAT: "ok okay yeah yes oh hey hi um uh er well so like now just thanks thank_you",
+    Role.CHAT: """ok okay alright yeah yes oh hey hi um uh er hmm well so like now just thanks
+        thank_you thanks_a_lot thanks_so_much thank_you_very_much thank_you_so_much
+        spot jackal""",
     Role.FILLER: """please pls plz kindly robot a an some more further farther over also diagonally
         directly straight for_me can_you could_you would_you will_you i_want_you_to i_need_you_to
         i'd_like_you_to i_would_like_you_to let's lets try_to kind_of sort_of kinda sorta
         diagonal both at_the_same_time can_u you_should i_want_it_to i'd_like_it_to right_now
-        right_away straight_away at_once asap""",
+        right_away straight_away at_once asap i_want_it i_need_it if_you_can if_you_could
+        if_you_would if_you_please if_you_don't_mind if_possible""",
 }
 
 REFUSALS = {
@@ -114,7 +120,8 @@ REFUSALS = {
         north south east west""",
     "is a saying, and names no direction": """slow_down slow_up slower_down speed_up hurry_up
         calm_down firm_up rough_up steady_up big_up all_right that's_right right_side_up
-        right_move reverse_direction come_over ease_up ease_down ease_back top_up a_lift a_raise""",
+        right_move reverse_direction come_over ease_up ease_down ease_back top_up a_lift a_raise
+        step_it_up""",
     "can be read in two ways: join two directions with 'and', or give one": """right_ahead
         right_back right_behind right_above right_below right_beneath right_in_front left_behind
         left_over back_down back_to and_right_now and_right_away""",

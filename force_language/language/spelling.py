@@ -1,7 +1,7 @@
 """Small typos. A word is mended only if it is no English word and has one plain reading."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Container, Sequence
+from functools import cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,10 +9,7 @@ from rapidfuzz.distance import OSA
 from force_language.language.lexicon import LEXICON, Role
 from nonverbal_common.errors import NonverbalError
 
-# Real words within a typo of ours, such as "night" and "backyard".
-# Found by running `near_words` over the SCOWL word list and the language model's vocabulary.
-LOOKALIKES = frozenset(Path(__file__).with_name("lookalikes.txt").read_text().split())
-LONG_ADVERB = 8
+SHORT, LONG_ADVERB = 4, 8
 REFUSED = frozenset(text for text, term in LEXICON.items() if term.role is Role.REFUSED)
 
 # Refused words are here so that a mistyped "don't" never becomes "down".
@@ -27,25 +24,46 @@ TARGETS = (
     ),
     *("light", "move", "push", "please", "straight"),
 )
-# Too short for any other slip to be told from another word.
-SHORT_SLIPS = {"upp": "up", "uup": "up", "teh": "the", "adn": "and", "nad": "and"}
+# Those of words too short for the rule, and one that is a word, though nobody means it.
+KNOWN_SLIPS = {
+    "upp": "up",
+    "uup": "up",
+    "teh": "the",
+    "adn": "and",
+    "nad": "and",
+    "froward": "forward",
+}
 
 
 def mended(word: str, following: str, own_adverbs: Sequence[str] = ()) -> str:
     """The word that was meant, or the word itself if none is near."""
-    if word in LOOKALIKES or word in SHORT_SLIPS:
-        return SHORT_SLIPS.get(word, word)
+    if word in KNOWN_SLIPS:
+        return KNOWN_SLIPS[word]
     # Anywhere else "lft" is "left".
     rivals = ["lift"] if following == "up" else []
-    near = near_words(word, (*TARGETS, *own_adverbs, *rivals))
+    near = _near_words(word, (*TARGETS, *own_adverbs, *rivals))
+    if not near or word in english_words():
+        return word
     if len({LEXICON[w].meaning if w in LEXICON else w for w in near}) > 1:
         raise NonverbalError(f"{word!r} could be {' or '.join(map(repr, near))}: type it again")
-    # An unknown word is refused anyway, and better under its own name: "pace" is not "face".
-    far_fetched = near and near[0] in REFUSED and sorted(near[0]) != sorted(word)
-    return near[0] if near and (word.endswith("ly") or not far_fetched) else word
+    meant = near[0]
+    if sorted(meant) == sorted(word) or word.endswith("ly"):
+        return meant
+    # An unknown word is refused anyway, and better under its own name. A short word that starts
+    # otherwise may be a name that the dictionary lacks: "Zack" is not "back".
+    return word if meant in REFUSED or (len(word) <= SHORT and word[0] != meant[0]) else meant
 
 
-def near_words(word: str, targets: Sequence[str] = TARGETS) -> list[str]:
+@cache
+def english_words() -> Container[str]:
+    """So that "night" and "backyard" are never mended. The first call takes a tenth of a second."""
+    from spellchecker import SpellChecker
+
+    words: Container[str] = SpellChecker(language="en")
+    return words
+
+
+def _near_words(word: str, targets: Sequence[str]) -> list[str]:
     """The nearest targets: two letters swapped, else one slip, else two in a long adverb."""
     found = process.extract(word, targets, scorer=OSA.distance, score_cutoff=2, limit=None)
     one_slip = sorted({target for target, slips, _ in found if slips == 1})

@@ -24,7 +24,11 @@ REWORDINGS = (
     (r"\bin an? ((\w+ ){1,2})(way|manner|motion)\b", r"\1"),
     (r"\bat an? ((\w+ ){1,2})(pace|speed)\b", r"\1"),
     (r"\bwith ((\w+ ){1,3}?)(of )?(force|pressure)\b", r"\1"),
-    (r"\bas (\w+) as (possible|you can)\b", r"\1"),
+    (r"\b(?:as )?(\w+) as (possible|you can)\b", r"\1"),
+    (r"^all right , (?=\w)", "okay , "),
+    (r"\b(to|towards?) the (floor|ground)\b", "down"),
+    (r"\b(to|towards?) the ceiling\b", "up"),
+    (r"\bsideways (?=(to (the|your) )?(left|right)\b)|\bvertically (?=up|down)", ""),
     (r"\b(the|your) right (?=now|away)", "the rightward "),
 )
 
@@ -62,6 +66,7 @@ def _words(text: str) -> list[str]:
             "a minus sign may or may not reverse a direction: name the one you mean"
         )
     plain = unicodedata.normalize("NFKC", text).lower().translate(SAME_AS).replace("\n", ".")
+    plain = re.sub(r"([a-z])\1{2,}", r"\1", plain)  # "sloooowly"
     return re.findall(r"\w+(?:'\w+)*|[^\s']", plain)
 
 
@@ -91,5 +96,5 @@ def _lexicon(known: tuple[str, ...]) -> tuple[dict[str, Term], frozenset[str]]:
         taken = text in LEXICON and LEXICON[text].role in (Role.REFUSED, Role.DIRECTION)
         if text and not taken:
             lexicon[text] = Term(text, Role.MANNER, adverb)
-    words = {word for text in lexicon for word in text.split()} | {"possible"}
+    words = {word for text in lexicon for word in text.split()}
     return lexicon, frozenset(words)

@@ -83,6 +83,9 @@ def _direction(terms: list[Term]) -> str:
 def _check_is_a_request(terms: list[Term], known: Sequence[str]) -> None:
     if _right_is_an_aside(terms):
         raise NonverbalError("'right' may be only a remark here: say 'to the right' if you mean it")
+    words = [term.text for term in terms if term.role not in (Role.CHAT, Role.PAUSE)]
+    if words == ["go", "ahead"] and _having(Role.CHAT, terms):
+        raise NonverbalError("'go ahead' may be only a remark here: say 'forward' if you mean it")
     if _having(Role.VERB, terms) or LEXICON["please"] in terms:
         return
     if any(term.text == "?" for term in terms) and not any(t.text.endswith(" you") for t in terms):

@@ -9,6 +9,7 @@ from rclpy.task import Future
 from force_language.generating.profile import ForceProfile
 from force_language.generating.rare_words import RareWords
 from force_language.language.embeddings import is_shipped, sentence
+from force_language.language.spelling import english_words
 from force_language.language.text import parse_phrase
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.translator import load_model
@@ -17,6 +18,7 @@ from force_language.translator import load_model
 class Generator:
     def __init__(self, node: Node, settings: PhraseToForceSettings) -> None:
         self.model = load_model(settings.model, settings.person)
+        english_words()  # now, so that the first typo does not hold up a stream of wrenches
         self._node = node
         self._rare_words = RareWords()
         self._thread = ThreadPoolExecutor(1)

@@ -45,6 +45,10 @@ UNDERSTOOD = {
     "lightly right": "ligthly right|a light push to the right",
     "carefully up": "carefully up|lift it carefully|carefuly up|up with care",
     "harshly forward": "push hard forward|push forward really hard",
+    "forward left": "Spot, froward and left, if you don't mind|all right, try moving front left",
+    "softly down": "put it down gently|gently toward the floor, thanks a lot",
+    "slightly up": "hoist it a smidgen|uppp a notch|move vertically up a teeny bit",
+    "quickly left": "rush left|sidestep left, quick as you can|move sideways to the left real fast",
     "greatly left": "a lot to the left|far left",
     "languorously left": "move languorously left|languorously to the left",
 }
@@ -74,13 +78,16 @@ REFUSED = {
     "question": "right?|up?",
     "minus": "-forward|move -left",
     "remark": """move forward, right?|right, let's go|right, move forward|right, slowly forward
-        |okay, right|just right|right, thanks|just left|mysteriously left|undeniably right""",
+        |okay, right|just right|right, thanks|just left|mysteriously left|undeniably right
+        |yes, go ahead""",
     "": """what's up?|I left my keys|back up the files|hello|good night|light|light up|up and light
         |heads up|it left|the robot left|you're right|quite right|exactly right|Kelly left|shut up
         |give up|alright|upright|downtown|backyard|black|town|might|left it|the right move
         |in the right direction|move the meeting forward|the arm is up|move the left arm|up to you
         |upside down|\U0001f6ab left|<- left|gauche|looking forward to it|right on|let it go
-        |too far left|left straight|on the left|won't go left|isn't left|power down|never mind""",
+        |too far left|left straight|on the left|won't go left|isn't left|power down|never mind
+        |night|move tight|move loft|Zack, left|step it up|Spot left|get back up|the floor|nooo left
+        |all right, thanks""",
 }
 
 
@@ -162,6 +169,8 @@ def test_a_long_text_is_refused():
 def test_common_words_load_no_language_model():
     script = """
 import sys, force_language
+force_language.load_model().generate("very carefully forward")
+assert "spellchecker" not in sys.modules
 force_language.load_model().generate("very carefully foward")
 assert not {"torch", "sentence_transformers", "huggingface_hub"} & set(sys.modules)
 """
