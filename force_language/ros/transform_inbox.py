@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from tf2_msgs.msg import TFMessage
 
 from force_language.frames import NoTransform, Transforms
 from force_language.ros.inbox import Inbox
@@ -18,6 +17,8 @@ STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 class TransformInbox:
     def __init__(self, node: Node, settings: TransformSettings) -> None:
+        from tf2_msgs.msg import TFMessage  # only needed where a frame is set
+
         self.transforms = Transforms()
         self._fixed = Transforms()
         self._subscribe = partial(Inbox, node, TFMessage, settings.tf_topic)
