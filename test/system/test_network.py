@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,6 +19,20 @@ table ip loss {
     chain in { type filter hook input priority 0; iifname lan numgen random mod 10 0 counter drop; }
     chain out { type filter hook postrouting priority 0; oifname lan numgen random mod 10 0 drop; }
 }
+"""
+PUSH_FOR_EVER = """
+import time, rclpy
+from geometry_msgs.msg import WrenchStamped
+rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+commands = rclpy.create_node("sender").create_publisher(WrenchStamped, "/arm/wrench_command", 1)
+command = WrenchStamped()
+command.wrench.force.x = 5.0
+try:
+    while True:
+        commands.publish(command)
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    pass
 """
 
 
@@ -67,10 +82,10 @@ def hosts():
 
 
 def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros):
-    def start(executable, namespace):
+    def start(executable, namespace, host="workstation"):
         script = SHARE.parents[1] / "lib" / "nonverbal_hri" / executable
         arguments = ["-r", f"__ns:=/{namespace}", "--params-file", parameter_file("jackal")]
-        command = [*hosts["workstation"].prefix, sys.executable, script, "--ros-args", *arguments]
+        command = [*hosts[host].prefix, sys.executable, script, "--ros-args", *arguments]
         return ros.run(command, env=ON_THE_LAB_NETWORK)
 
     def said(name):
@@ -82,6 +97,9 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
 
     listeners = {name: start("force_to_phrase", name) for name in PUSHED}
     monitor = start("state_monitor", "j100_0001")
+    watchdog = start("wrench_watchdog", "arm", host="j100_0001")
+    sender = [*hosts["workstation"].prefix, sys.executable, "-c", PUSH_FOR_EVER]
+    ros.run(sender, env=ON_THE_LAB_NETWORK)
     for name, direction in PUSHED.items():
         start_stand_in(ros, "jackal_jazzy", name, direction, hosts[name].prefix, ON_THE_LAB_NETWORK)
     hear_more(1, *PUSHED)
@@ -92,8 +110,12 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
     assert re.search(r"packets [1-9]", hosts["j100_0001"].shell("nft list ruleset"))
     assert len(said("j100_0001")) == pytest.approx(len(said("j100_0002")), abs=1)
 
+    # It warns at most once a second.
+    ros.until(lambda: time.time() - watchdog.log_file.stat().st_mtime > 1.1)
+    logged = len(watchdog.log)
     hosts["switch"].shell("ip link set j100_0001 nomaster")
     ros.spin(2)
+    assert "sending zero" in watchdog.log[logged:]
     before = {name: len(said(name)) for name in PUSHED}
     ros.spin(8)
     assert len(said("j100_0001")) == before["j100_0001"]
