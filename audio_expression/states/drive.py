@@ -6,6 +6,7 @@ from typing import Any
 from audio_expression.states.settings import MonitorSettings
 
 SETTLE = 1.5  # s that a change needs to be believed
+CLEAR_DISTANCE = 0.5  # m; further than Nav2 backs up in a recovery
 FOLLOWING = 0.2  # of the commanded speed, below which the base is not following
 SMOOTHING = 0.4  # s; about one step of a trot
 STALE_AFTER = 1.2  # s; `ros2 topic pub` sends once a second
@@ -45,6 +46,11 @@ class Velocity:
         """In m/s, or None where the source has fallen silent."""
         return math.hypot(*self._smoothed) if now - self._heard <= STALE_AFTER else None
 
+    @property
+    def ground_speed(self) -> float:
+        """In m/s, turning aside."""
+        return math.hypot(*self._smoothed[:2])
+
 
 class Drive:
     def __init__(self) -> None:
@@ -55,6 +61,7 @@ class Drive:
         """Forget past struggles: the goal has ended, or the e-stop is down."""
         self.stuck = False
         self.driving = Spell()
+        self._travelled = 0.0
         self._moving, self._blocked, self._stalled, self._parked = (Spell() for _ in range(4))
 
     def step(self, now: float, elapsed: float, has_goal: bool, settings: MonitorSettings) -> None:
@@ -67,10 +74,16 @@ class Drive:
         self.driving.extend(commanded and moves, elapsed)
         self._moving.extend(moves, elapsed)
         self._blocked.extend(commanded and stands, elapsed)
-        self._stalled.extend(has_goal and stands, elapsed)
+        under_way = self._moving.seconds >= SETTLE
+        # A twitch adds nothing to the time stood still, and does not start it anew either.
+        is_held_up = has_goal and measured is not None and not under_way
+        self._stalled.extend(is_held_up, elapsed if stands else 0.0)
         self._parked.extend(not commanded and not has_goal, elapsed)
+        self._travelled = self._travelled + self.measured.ground_speed * elapsed if moves else 0.0
 
-        if self._moving.seconds >= SETTLE or self._parked.seconds >= SETTLE:
+        # On its way to a goal, a robot that spins or backs up is only trying to get free.
+        is_free = under_way and (not has_goal or self._travelled >= CLEAR_DISTANCE)
+        if is_free or self._parked.seconds >= SETTLE:
             self.stuck = False
         elif (
             self._blocked.seconds >= settings.stuck_after

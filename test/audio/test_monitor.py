@@ -82,11 +82,20 @@ def test_an_aborted_goal_asks_for_help_until_the_robot_is_driven_on():
     assert robot.run(3, FORWARD, FORWARD).states.endswith("stuck progressing")
 
 
-def test_a_blocked_drive_stays_stuck_through_recovery_pauses():
+def test_a_blocked_drive_stays_stuck_through_nav2s_recoveries():
+    spin, back_up = (0.0, 0.8), (-0.15, 0.0)
     robot = Robot().goals(Goal.EXECUTING).run(3, FORWARD, FORWARD).run(5, FORWARD)
-    robot.run(5).run(0.3, TURN, TURN).run(3, FORWARD)
+    robot.run(2, spin, spin).run(5).run(2, back_up, back_up).run(3, FORWARD)
     assert robot.states == "idle progressing stuck"
     assert robot.run(3, FORWARD, FORWARD).states.endswith("stuck progressing")
+
+
+def test_twitching_on_the_way_to_a_goal_is_no_progress_but_a_long_turn_is():
+    robot = Robot().goals(Goal.EXECUTING).run(19, STILL).run(30, TURN, TURN)
+    assert robot.states == "idle progressing"
+    for _ in range(5):
+        robot.run(5, STILL).run(0.3, TURN, TURN)
+    assert robot.states == "idle progressing stuck"
 
 
 def test_trotting_against_a_wall_is_stuck_and_letting_go_is_idle():
