@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.lesson import Outcome
+from audio_expression.lessons.lesson import Outcome
+from audio_expression.lessons.tutor import Tutor
 from audio_expression.playback.announcer import Announcer
 from audio_expression.playback.player import Player
 from audio_expression.profiles import Profiles
-from audio_expression.tutor import Tutor
 from audio_expression.vocabulary import Play, Vocabulary
 from nonverbal_common.errors import NonverbalError
 
@@ -19,17 +19,23 @@ class Expression:
         self.tutor: Tutor | None = None
         self.outcome: Outcome | None = None
         self.muted = False
-        self.profile, self.unfinished = "", 0
+        self.profile = ""
         self.taught = False
+        self.unfinished = 0
         self._profiles = profiles
         self._in_use: object = None
 
     @property
     def silence(self) -> str:
-        """Why nobody could hear a sound now, if so."""
+        """Why nobody could hear a question now, if so."""
         if self.muted:
             return "the sound is muted"
-        return self.player.problem or ("" if self.player.volume else "the volume is 0")
+        return self.player.silence or ("the e-stop is sounding" if self.announcer.alarming else "")
+
+    def hear(self, state: str) -> None:
+        self.announcer.hear(state)
+        if self.tutor and self.announcer.alarming:
+            self.tutor.withdraw()
 
     def use_profile(self, name: str, plays: Mapping[str, Play]) -> None:
         """Voice the states as that profile has it now; "" is the one last taught or chosen."""
@@ -40,10 +46,7 @@ class Expression:
             self.announcer.use(self.vocabulary.cues(sounds, plays))
             self._in_use = name, revisions, plays
         self.profile, self.taught = name, bool(revisions)
-        try:
-            self.unfinished = self._profiles.unfinished(name)
-        except NonverbalError:  # a damaged lesson is reported to whoever tries to resume it
-            self.unfinished = 0
+        self.unfinished = self._profiles.unfinished(name)
 
     def show(self, state: str) -> None:
         self._check_free()
@@ -68,9 +71,10 @@ class Expression:
 
     def stop_learning(self) -> None:
         """The answers so far wait for the lesson to be resumed."""
-        lesson = self.teaching().lesson
-        lesson.close()
-        self.tutor, self.outcome = None, lesson.outcome
+        tutor = self.teaching()
+        tutor.withdraw()
+        tutor.lesson.close()
+        self.tutor, self.outcome = None, tutor.lesson.outcome
         self.tick()
 
     def teaching(self) -> Tutor:
@@ -82,7 +86,7 @@ class Expression:
         """Catch up with the output and the lesson."""
         if self.tutor and self.tutor.lesson.outcome:
             self.stop_learning()
-        self.announcer.hold(self.muted or self.tutor is not None)
+        self.announcer.hold(muted=self.muted, teaching=self.tutor is not None)
         self.announcer.tick()
         if self.tutor:
             self.tutor.follow(audible=not self.silence)

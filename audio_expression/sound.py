@@ -28,9 +28,11 @@ class Sound:
             check_level(name, getattr(self, name))
 
     def __str__(self) -> str:
-        words = [f"{self.bpm} bpm", f"{self.bpl} beep{'s' * (self.bpl > 1)}", self.bend]
-        words += [f"pitch {self.pitch:+d}"] * (self.pitch != 0)
-        words += [self.timbre] * (self.timbre != "plain")
+        words = [f"{self.bpm} bpm", "1 beep" if self.bpl == 1 else f"{self.bpl} beeps", self.bend]
+        if self.pitch:
+            words.append(f"pitch {self.pitch:+d}")
+        if self.timbre != "plain":
+            words.append(self.timbre)
         return ", ".join(words)
 
     @property

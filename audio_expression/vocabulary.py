@@ -25,7 +25,8 @@ from nonverbal_common.errors import NonverbalError
 MAX_STATES = 20
 MAX_SOUNDS = 2000
 MAX_INTERVAL = 3600
-SILENT_STATES = ("idle", "estop")
+ESTOP = "estop"
+SILENT_STATES = ("idle", ESTOP)
 """Every vocabulary knows these. They are silent unless it gives them a sound."""
 STUDY_PARAMETERS = {"bpm": (100, 140, 180), "bpl": (1, 2, 4), "bend": ("down", "flat", "up")}
 
@@ -97,6 +98,10 @@ class Vocabulary(BaseModel):
             for levels in product(*self.parameters.values())
         )
 
+    @property
+    def meanings(self) -> dict[str, str]:
+        return {name: state.meaning for name, state in self.states.items()}
+
     def cues(
         self, learned: Mapping[str, Sound], plays: Mapping[str, Play]
     ) -> dict[str, Cue | None]:
@@ -155,6 +160,11 @@ class Vocabulary(BaseModel):
     def _check_states(self) -> "Vocabulary":
         if twice := self.states.keys() & self.fixed.keys():
             raise NonverbalError(f"{min(twice)!r} is under both states and fixed")
+        names = [name.casefold() for name in self.states]
+        if twins := [name for name in self.states if names.count(name.casefold()) > 1]:
+            raise NonverbalError(
+                f"{' and '.join(twins)} differ only in case: a listener cannot tell"
+            )
         if len(self.sounds) < len(self.states):
             raise NonverbalError(
                 f"{len(self.states)} states need as many sounds; the parameters make"

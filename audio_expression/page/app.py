@@ -63,6 +63,9 @@ def _check_offered(action: Action, screen: Screen) -> None:
     if action.screen != screen.id:
         raise NonverbalError("the page had already moved on, so nothing was changed")
     offered = [button.action for button in screen.buttons]
-    offered += ["stop"] * screen.can_stop + ["play"] * screen.robot_plays
+    if screen.can_stop:
+        offered.append("stop")
+    if screen.robot_plays:
+        offered.append("play")
     if action.name not in offered:
         raise NonverbalError(f"{action.name!r} is not on offer. There is: {', '.join(offered)}")

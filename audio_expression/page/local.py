@@ -1,7 +1,7 @@
 """The pupil of the page that runs alone: lessons in this process, stored as the user's profiles."""
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.lesson import Lesson, Outcome
+from audio_expression.lessons.lesson import Lesson, Outcome
 from audio_expression.page.teaching import Situation
 from audio_expression.profiles import Profiles
 from audio_expression.vocabulary import Vocabulary
@@ -21,7 +21,7 @@ class LocalPupil:
 
     def situation(self) -> Situation:
         name, lesson, outcome = self._profile, self._lesson, self._outcome
-        meanings = {state: entry.meaning for state, entry in self._vocabulary.states.items()}
+        meanings = self._vocabulary.meanings
         if lesson:
             return Situation(
                 name, meanings, learning=True, question=lesson.question, progress=lesson.progress

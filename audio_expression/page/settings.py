@@ -1,6 +1,7 @@
 """Where the page is served."""
 
 from nonverbal_common.settings import Settings, setting
+from nonverbal_common.topic_names import Topic
 
 
 class PageSettings(Settings):
@@ -12,4 +13,4 @@ class PageSettings(Settings):
 
 
 class TeachingPageSettings(PageSettings):
-    bandit: str = setting("sound_bandit", "The name of the sound_bandit node to teach")
+    bandit: Topic = setting("sound_bandit", "The name of the sound_bandit node to teach")

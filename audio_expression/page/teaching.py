@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from audio_expression.lesson import Question
+from audio_expression.lessons.lesson import Question
 from audio_expression.page.screens import (
     Action,
     Button,

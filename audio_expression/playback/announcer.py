@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 
 from audio_expression.playback.player import Player, Playing
-from audio_expression.vocabulary import Cue
+from audio_expression.vocabulary import ESTOP, Cue
 from nonverbal_common.errors import NonverbalError
 
 PAUSE_SECONDS = 2.0
@@ -16,8 +16,14 @@ class Announcer:
         self.state = ""
         self.cues: Mapping[str, Cue | None] = {}
         self._player = player
-        self._held = False
+        self._muted = self._teaching = False
+        self._announced: Playing | None = None
         self._shown: Playing | None = None
+
+    @property
+    def alarming(self) -> bool:
+        """Whether the e-stop's sound is playing, or will again. No lesson holds it back."""
+        return self.state == ESTOP and bool(self._announced and not self._announced.over.is_set())
 
     @property
     def problem(self) -> str:
@@ -39,15 +45,11 @@ class Announcer:
             if self.problem:
                 logging.getLogger(__name__).warning("%s", self.problem)
 
-    def hold(self, held: bool) -> None:
-        """Keep silent and leave the player alone, or go on."""
-        if held != self._held:
-            self._held = held
-            self._shown = None
-            if held:
-                self._player.stop()
-            else:
-                self._announce(is_news=False)
+    def hold(self, *, muted: bool, teaching: bool) -> None:
+        """Keep silent while muted, and leave the player to a lesson while one runs."""
+        if (muted, teaching) != (self._muted, self._teaching):
+            self._muted, self._teaching = muted, teaching
+            self._announce(is_news=False)
 
     def show(self, state: str) -> None:
         """Let a person hear a state's sound once."""
@@ -63,14 +65,12 @@ class Announcer:
 
     def _announce(self, *, is_news: bool, delay: float = 0.0) -> None:
         """A sound that plays once marks the moment at which its state began, and no other."""
-        if self._held:
-            return
-        self._shown = None
+        self._player.stop(self._shown or self._announced)
+        self._shown = self._announced = None
+        held = self._muted or (self._teaching and self.state != ESTOP)
         cue = self.cues.get(self.state)
-        if cue and (is_news or cue.play != "once"):
-            self._player.play(cue.sound, cue.play, self.state, delay=delay)
-        else:
-            self._player.stop()
+        if cue and not held and (is_news or cue.play != "once"):
+            self._announced = self._player.play(cue.sound, cue.play, self.state, delay=delay)
 
     def _unknown(self, state: str) -> str:
         return f"{state!r:.60} is not a known state. The states are: {', '.join(self.cues)}"

@@ -67,10 +67,15 @@ class Player:
 
     @property
     def problem(self) -> str:
-        """Why nobody could hear a sound now; empty while the output works."""
+        """What is wrong with the output; empty while it works."""
         if output := self._output:
             return f"the audio device {output.name!r} does not respond" if output.hangs() else ""
         return self._failure
+
+    @property
+    def silence(self) -> str:
+        """The problem; or, with a working output, why it would still be silent."""
+        return self.problem or ("" if self.volume else "the volume is 0")
 
     @property
     def output_name(self) -> str:
@@ -91,8 +96,10 @@ class Player:
         self._replace(playing)
         return playing
 
-    def stop(self) -> None:
-        self._replace(None)
+    def stop(self, playing: Playing | None) -> None:
+        """Cut that off, unless another sound has already taken its place."""
+        if playing is self._playing:
+            self._replace(None)
 
     def prepare(self, sounds: Mapping[str, Sound]) -> None:
         """Render these ahead, under the names that `play` will be given."""
@@ -105,7 +112,7 @@ class Player:
 
     def close(self) -> None:
         self._open_output = None
-        self.stop()
+        self._replace(None)
         self._thread.join(CLOSING_SECONDS)
 
     def _replace(self, playing: Playing | None) -> None:
@@ -136,11 +143,11 @@ class Player:
         prepared = None
         while True:
             self._wake.clear()
-            wanted = self.voice, self._wanted_ready
-            if wanted != prepared:
-                for name, sound in wanted[1].items():
-                    output.prepare(Clip(name, _samples(sound, wanted[0], output.rate)))
-                prepared = wanted
+            voice, sounds = self.voice, self._wanted_ready
+            if (voice, sounds) != prepared:
+                for name, sound in sounds.items():
+                    output.prepare(Clip(name, _samples(sound, voice, output.rate)))
+                prepared = voice, sounds
                 continue
             self._output = output
             self._tried.set()
@@ -175,8 +182,9 @@ class Player:
 
 @lru_cache(maxsize=2 * MAX_STATES + 8)
 def _samples(sound: Sound, voice: Voice, rate: int) -> np.ndarray:
+    """A loop up to the first sample of its closing silence."""
     loop = render(sound, voice, rate)
-    return loop[: len(loop) - np.argmax(loop[::-1] != 0) + 1].copy()
+    return loop[: np.flatnonzero(loop)[-1] + 2].copy()
 
 
 @contextmanager
@@ -185,6 +193,6 @@ def open_speaker(settings: PlaybackSettings) -> Iterator[Player]:
     with closing(Player(load_voice(settings.voice), settings.volume)) as player:
         player.open(partial(Speaker, settings.device))
         player.wait_for_output()
-        if player.problem:
-            raise NonverbalError(player.problem)
+        if player.silence:
+            raise NonverbalError(player.silence)
         yield player

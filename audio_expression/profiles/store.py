@@ -1,15 +1,16 @@
 """The user's profiles. Each is a folder of numbered revisions, and none is ever overwritten."""
 
+import re
 import secrets
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from audio_expression.learners import Answer, LearnerSettings
-from audio_expression.lesson import Journal, Lesson
+from audio_expression.lessons.lesson import Journal, Lesson
 from audio_expression.locking import only_writer
 from audio_expression.profiles.profile import Profile
 from audio_expression.vocabulary import Vocabulary
@@ -35,12 +36,18 @@ class Profiles:
         return bool(self.revisions(name))
 
     def names(self) -> list[str]:
-        return sorted({path.parent.name for path in self.folder.glob("*/[0-9]*.json")})
+        """A folder that cannot be a profile's, such as a file manager's copy, is passed over."""
+        names = []
+        for folder in sorted(self.folder.glob("*")):
+            with suppress(NonverbalError):
+                if folder.name in self:
+                    names.append(folder.name)
+        return names
 
     def revisions(self, name: str) -> list[int]:
         """Oldest first. The last is the one in use."""
         stems = (path.stem for path in self._folder_of(name).glob("*.json"))
-        return sorted(int(stem) for stem in stems if stem.isdecimal())
+        return sorted(int(stem) for stem in stems if re.fullmatch("[1-9][0-9]*", stem))
 
     def load(self, name: str, revision: int | None = None) -> Profile:
         if not (revisions := self.revisions(name)):
@@ -53,7 +60,12 @@ class Profiles:
 
     def current(self) -> str:
         """The name that the next start uses. It need not have been taught yet."""
-        return Choice.load(self._choice).name if self._choice.exists() else DEFAULT_NAME
+        try:
+            return Choice.load(self._choice).name if self._choice.exists() else DEFAULT_NAME
+        except NonverbalError as error:
+            raise NonverbalError(
+                f"{error}. Choose anew with `audio-expression profiles use`"
+            ) from None
 
     def use(self, name: str) -> None:
         self.load(name)
@@ -75,8 +87,10 @@ class Profiles:
 
     def unfinished(self, name: str) -> int:
         """How many answers wait in a lesson that was stopped, or cut short by a crash."""
-        path = self._journal_of(name)
-        return len(Journal.load(path).answers) if path.exists() else 0
+        try:
+            return len(self._stopped(name).answers)
+        except NonverbalError:  # there is none, or it is damaged, which `teach` reports
+            return 0
 
     def teach(
         self,
@@ -98,17 +112,23 @@ class Profiles:
             seed=secrets.randbits(32) if seed is None else seed,
             vocabulary=vocabulary,
         )
-        with ExitStack() as held:
-            held.enter_context(self._lock(name))
+        with ExitStack() as on_failure:
+            lock = on_failure.enter_context(self._lock(name))
             if refine:
                 profile = self.load(name)
                 earlier = _usable(profile.answers, profile.vocabulary, vocabulary)
                 journal = journal.model_copy(update={"earlier": earlier})
             if not restart and self._journal_of(name).exists():
-                journal = _resumed(Journal.load(self._journal_of(name)), journal)
-            lesson = Lesson(journal, partial(self._keep, name))
-            lesson.close = held.pop_all().close
+                journal = _resumed(self._stopped(name), journal)
+            lesson = Lesson(journal, partial(self._keep, name), lock.close)
+            on_failure.pop_all()
         return lesson
+
+    def _stopped(self, name: str) -> Journal:
+        try:
+            return Journal.load(self._journal_of(name))
+        except NonverbalError as error:
+            raise NonverbalError(f"{error}. Restart the lesson to discard that file") from None
 
     def _keep(self, name: str, journal: Journal) -> None:
         if not (outcome := journal.outcome):
@@ -124,12 +144,18 @@ class Profiles:
                 vocabulary=journal.vocabulary,
                 answers=journal.earlier + journal.answers,
             )
-            self._add(name, profile)
-            self.use(name)
+            revision = self._add(name, profile)
+            try:
+                self.use(name)
+            except NonverbalError:  # the answer is refused, so it must leave nothing behind
+                revision.unlink()
+                raise
         self._journal_of(name).unlink(missing_ok=True)
 
-    def _add(self, name: str, profile: Profile) -> None:
-        profile.save(self._folder_of(name) / f"{max(self.revisions(name), default=0) + 1}.json")
+    def _add(self, name: str, profile: Profile) -> Path:
+        path = self._folder_of(name) / f"{max(self.revisions(name), default=0) + 1}.json"
+        profile.save(path)
+        return path
 
     def _folder_of(self, name: str) -> Path:
         return self.folder / checked_name(name)

@@ -56,7 +56,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._file_problem, self._logged_problem = "", NOT_YET_OPEN
         self._last_call = time.monotonic()
 
-        self._states = StateListener(self, self._expression.announcer.hear)
+        self._states = StateListener(self, self._expression.hear)
         self._offer(StartLearning, "~/start_learning", self._start_learning)
         self._offer(Feedback, "~/feedback", self._feedback)
         self._offer(Undo, "~/undo", self._undo)
@@ -86,7 +86,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
             self._problem() or self._states.problem or expression.announcer.problem,
             {
                 "audio device": self._player.output_name,
-                "profile": expression.profile + " (not taught)" * (not expression.taught),
+                "profile": expression.profile + ("" if expression.taught else " (not taught)"),
                 "voice": self._player.voice.name,
                 "state": expression.announcer.state,
                 "learning": expression.tutor is not None,
@@ -131,10 +131,9 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
             restart=request.restart,
             seed=None if self.settings.seed < 0 else self.settings.seed,
         )
-        kept = len(tutor.lesson.journal.answers)
-        return f"teaching {tutor.profile!r}" + f", with {kept} answers kept from before" * bool(
-            kept
-        )
+        if kept := len(tutor.lesson.journal.answers):
+            return f"teaching {tutor.profile!r}, with {kept} answers kept from before"
+        return f"teaching {tutor.profile!r}"
 
     def _feedback(self, request: Any, response: Any) -> str:
         tutor = self._expression.teaching()

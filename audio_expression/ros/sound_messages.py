@@ -8,22 +8,22 @@ from audio_expression.expression import Expression
 
 
 def question_message(expression: Expression) -> Question:
-    tutor, states = expression.tutor, expression.vocabulary.states
+    tutor, meanings = expression.tutor, expression.vocabulary.meanings
     if not tutor or not (question := tutor.question):
         return Question()
     return Question(
         id=question.id,
         number=question.number,
         sound=Sound(**asdict(question.sound)),
-        states=list(states),
-        meanings=[state.meaning for state in states.values()],
+        states=list(meanings),
+        meanings=list(meanings.values()),
         progress=float(tutor.lesson.progress),
     )
 
 
 def status_message(expression: Expression, problem: str) -> SoundStatus:
-    tutor, outcome, states = expression.tutor, expression.outcome, expression.vocabulary.states
-    cues = (expression.announcer.cues[name] for name in states)
+    tutor, outcome, meanings = expression.tutor, expression.outcome, expression.vocabulary.meanings
+    cues = (expression.announcer.cues[name] for name in meanings)
     status = SoundStatus(
         state=expression.announcer.state,
         profile=tutor.profile if tutor else expression.profile,
@@ -33,8 +33,8 @@ def status_message(expression: Expression, problem: str) -> SoundStatus:
         muted=expression.muted,
         audible=not expression.player.problem,
         message=problem or expression.silence,
-        states=list(states),
-        meanings=[state.meaning for state in states.values()],
+        states=list(meanings),
+        meanings=list(meanings.values()),
         sounds=[Sound(**asdict(cue.sound)) for cue in cues if cue],
     )
     if outcome:

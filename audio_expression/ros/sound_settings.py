@@ -1,5 +1,6 @@
 """The parameters of `sound_bandit`."""
 
+import re
 from typing import Literal
 
 from audio_expression.learners import LearnerSettings
@@ -44,8 +45,7 @@ class SoundBanditSettings(LearnerSettings, PlaybackSettings):
         for entry in filter(None, self.play):
             state, _, how = (part.strip() for part in entry.partition("="))
             try:
-                is_number = how.replace(".", "", 1).isdecimal()
-                plays[state] = checked_play(float(how) if is_number else how)
+                plays[state] = checked_play(float(how) if re.fullmatch(r"\d+\.?\d*", how) else how)
             except NonverbalError as error:
                 raise NonverbalError(f"play: in {entry!r:.60}, what follows = {error}") from None
         return plays

@@ -1,19 +1,20 @@
 """The settings of `state_monitor` and of `audio-expression states`."""
 
 from nonverbal_common.settings import Settings, setting
+from nonverbal_common.topic_names import TopicOrNone
 
 
 class MonitorSettings(Settings):
-    goal_topics: tuple[str, ...] = setting(
+    goal_topics: tuple[TopicOrNone, ...] = setting(
         ("navigate_to_pose/_action/status", "navigate_through_poses/_action/status"),
         "Status topics of the navigation actions.",
     )
-    command_topics: tuple[str, ...] = setting(
+    command_topics: tuple[TopicOrNone, ...] = setting(
         ("cmd_vel",),
         "Topics of the velocity that the base is told to drive, Twist or TwistStamped.",
     )
-    odometry_topic: str = setting("odom", "Topic of the measured motion.")
-    estop_topic: str = setting(
+    odometry_topic: TopicOrNone = setting("odom", "Topic of the measured motion.")
+    estop_topic: TopicOrNone = setting(
         "emergency_stop", "Topic of the e-stop: a Bool, or Spot's EStopStateArray."
     )
     stuck_after: float = setting(

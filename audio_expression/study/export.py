@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from audio_expression.learners import Answer
-from audio_expression.lesson import Journal
+from audio_expression.lessons.lesson import Journal
 from audio_expression.sound import Sound
 from audio_expression.study.logs import (
     DESIGN_FILE,
+    ENDS,
     Design,
     Participant,
     is_study,
@@ -44,7 +45,7 @@ def export_study(folder: Path) -> dict[str, bytes]:
 
 
 def _participation(person: Participant) -> Rows:
-    if person.step in ("finished", "left", "erased"):
+    if person.step in ENDS:
         yield person.step, person.started.isoformat(), person.updated.isoformat()
     else:
         yield "in progress", person.started.isoformat(), None

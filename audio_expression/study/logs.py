@@ -1,11 +1,12 @@
 """What a study stores: its design once, and a file for each participant."""
 
+import logging
 from datetime import datetime
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from audio_expression.learners import Answer
-from audio_expression.lesson import Journal
+from audio_expression.lessons.lesson import Journal
 from audio_expression.page.screens import Item, Shape
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
@@ -28,6 +29,7 @@ Step = Literal[
     "left",
     "erased",
 ]
+ENDS = ("finished", "left", "erased")
 
 
 class Design(Document):
@@ -86,5 +88,14 @@ def participant_file(folder: Path, number: int) -> Path:
 
 
 def load_participants(folder: Path) -> list[Participant]:
-    people = map(Participant.load, folder.glob("participants/[0-9]*.json"))
+    """In the order of their numbers. A stray copy of a log must not count as a second person."""
+    people = []
+    for path in folder.glob("participants/[0-9]*.json"):
+        person = Participant.load(path)
+        if path == participant_file(folder, person.number):
+            people.append(person)
+        else:
+            logging.getLogger(__name__).warning(
+                "%s is left out: it is a copy of participant %d's log", path, person.number
+            )
     return sorted(people, key=lambda person: person.number)

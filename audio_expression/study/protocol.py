@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from audio_expression.lesson import Question, new_id
+from audio_expression.lessons.lesson import Question, new_id
 from audio_expression.page.screens import (
     Action,
     Button,
@@ -14,11 +14,9 @@ from audio_expression.page.screens import (
     question_screen,
 )
 from audio_expression.study.folder import StudyFolder
-from audio_expression.study.logs import load_participants
+from audio_expression.study.logs import ENDS, load_participants
 from audio_expression.study.script import Notice
 from audio_expression.study.visit import RUNS, Visit
-
-ENDS = ("finished", "left", "erased")
 
 
 class Study:
@@ -109,7 +107,7 @@ class Study:
         performer = self._study.performers[robot]
         return question_screen(
             question,
-            {name: state.meaning for name, state in self._study.vocabulary.states.items()},
+            self._study.vocabulary.meanings,
             self._script.labels,
             progress=progress,
             stage=self._stage(),

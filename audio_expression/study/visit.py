@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 from typing import Any, get_args
 
 from audio_expression.learners import Answer
-from audio_expression.lesson import Journal, Lesson, new_id
+from audio_expression.lessons.lesson import Journal, Lesson, new_id
 from audio_expression.sound import Sound
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.logs import Participant, Phase, Step, Trial, participant_file
@@ -91,8 +91,10 @@ class Visit:
         if state is not None and state not in states:
             raise NonverbalError(f"{state!r} is not a state: choose from {', '.join(states)}")
         answers = (*self.person.recognition, Answer(self.trial_sound, state, confidence))
-        is_last = self.trials_answered + 1 == self.trials_each_phase
-        (self.go_on if is_last else self._store)(recognition=answers)
+        if self.trials_answered + 1 == self.trials_each_phase:
+            self.go_on(recognition=answers)
+        else:
+            self._store(recognition=answers)
 
     def undo_trial(self) -> None:
         self._store(recognition=self.person.recognition[:-1])

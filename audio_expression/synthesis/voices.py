@@ -1,5 +1,6 @@
 """The voices. Glides and envelopes follow the study's sounds; a beat is 0.6 s at its 100 BPM."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def load_voice(name: str | Path) -> Voice:
     if isinstance(name, str) and name.lower() in VOICES:
         return VOICES[name.lower()]
     path = Path(name).expanduser()
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
         raise NonverbalError(
             f"no voice {str(name)!r:.200}: give {', '.join(VOICES)}, or the path of an audio file"
         )

@@ -15,6 +15,7 @@ from audio_expression.synthesis import render, wav_bytes
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.ros.node import LATCHED
 from support.commands import output
+from support.data import ROOT
 from support.teaching import CONTRARY, open_study, opinions_in, serving, write_script
 
 PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -216,6 +217,20 @@ def test_on_a_phone_text_stays_text_and_an_unheard_sound_takes_no_answer(visit, 
         button(page, "Next").dblclick()
         expect(title(page)).to_have_text("Sound 2")
     assert Profiles().unfinished("default") == 1
+
+
+def test_a_small_phone_shows_all_six_states_and_then_the_scale(visit):
+    vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
+    with serving("teach", "--page", "--restart", "--vocabulary", vocabulary) as (_, link):
+        page = visit(link, **PHONE | {"viewport": {"width": 320, "height": 568}})
+
+        def is_in_sight(name):
+            box = page.get_by_role("radio", name=name).bounding_box()
+            return box["y"] + box["height"] <= button(page, "Next").bounding_box()["y"]
+
+        assert is_in_sight("None of these")
+        page.get_by_role("radio", name="stuck").tap()
+        assert is_in_sight("10, Certain")
 
 
 def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):

@@ -1,7 +1,5 @@
 """`play` and `devices`, through real PortAudio."""
 
-# ruff: noqa: F811
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,7 @@ from audio_expression.playback.speaker import Device, choose_device
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.errors import NonverbalError
-from support.audio import ALSA_DEVICES, pulse, wait_until  # noqa: F401
+from support.audio import ALSA_DEVICES, wait_until
 from support.commands import output, refusal
 from support.listening import loops, recognise, strongest_hz
 
@@ -48,6 +46,8 @@ def test_the_commands_name_what_is_missing(pulse):
     assert output("audio-expression", "devices", env=pulse.env).startswith("* 0: default (")
     for arguments, reason in [
         (["--device", "usb"], "Choose from 0: default"),
+        (["--volume", 0], "the volume is 0"),
+        (["--voice", "long" * 100], "give jackal, spot"),
         (["sleepy"], "These have: stuck"),
         (["--profile", "nobody"], "no profile 'nobody'"),
     ]:

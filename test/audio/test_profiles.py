@@ -132,6 +132,37 @@ def test_a_bad_file_is_not_a_profile(tmp_path, old, new, reason):
         Profile.load(path)
 
 
+def test_stray_copies_are_no_profiles_or_revisions():
+    profiles = Profiles()
+    shutil.copytree(VERSION_1, profiles.folder)
+    shutil.copytree(VERSION_1 / "ada", profiles.folder / "ada (copy)")
+    shutil.copy(VERSION_1 / "ada" / "1.json", profiles.folder / "ada" / "02.json")
+    assert (profiles.names(), profiles.revisions("ada")) == (["ada"], [1])
+
+
+def test_a_damaged_lesson_or_choice_names_the_way_out():
+    profiles = Profiles()
+    shutil.copytree(VERSION_1, profiles.folder)
+    for name in ("ada/lesson.json", ".current.json"):
+        (profiles.folder / name).write_text("{")
+    assert profiles.unfinished("ada") == 0
+    with pytest.raises(NonverbalError, match="profiles use"):
+        profiles.current()
+    with pytest.raises(NonverbalError, match="Restart the lesson"):
+        teach("ada")
+    teach("ada", restart=True)
+    assert (profiles.current(), profiles.revisions("ada")) == ("ada", [1, 2])
+
+
+def test_a_last_answer_that_is_refused_stores_no_profile():
+    profiles = Profiles()
+    (profiles.folder / ".current.json").mkdir(parents=True)
+    with pytest.raises(NonverbalError, match="cannot write"):
+        teach("ada")
+    assert "ada" not in profiles
+    assert profiles.unfinished("ada")
+
+
 def test_files_of_the_first_release_still_open():
     profiles = Profiles()
     shutil.copytree(VERSION_1, profiles.folder)

@@ -1,7 +1,5 @@
 """Teaching the running node through its services."""
 
-# ruff: noqa: F811
-
 import math
 import resource
 import signal
@@ -15,7 +13,6 @@ from nonverbal_hri.srv import Feedback, StartLearning, Undo
 from std_srvs.srv import SetBool, Trigger
 
 from audio_expression.profiles import Profiles
-from support.audio import pulse  # noqa: F401
 from support.data import ROOT
 from support.listening import loops, recognise
 from support.sound_node import MEANING_OF_BEND, SoundNode
@@ -52,10 +49,58 @@ def test_each_question_is_heard_as_it_was_published(ros, pulse):
         ros.until(lambda: len(loops(recording.samples)) == 4)
 
 
-def test_the_next_start_plays_what_was_taught_in_any_voice(ros, tmp_path):
-    node = SoundNode(ros, output="files", seed=0)
-    node.teach(SWAPPED, profile="Zoë")
+def test_an_estop_that_has_a_sound_interrupts_a_lesson(ros, pulse, tmp_path):
+    (tmp_path / "loud.yaml").write_text(
+        "states: {stuck: Help, accomplished: Done, progressing: Busy}\n"
+        "parameters: {bpm: 300, bpl: [1, 2], bend: [down, flat, up]}\n"
+        "fixed: {estop: {sound: {bpm: 300, bpl: 4, bend: down}, play: repeat}}"
+    )
+    node = SoundNode(ros, env=pulse.env, vocabulary=tmp_path / "loud.yaml")
+    with pulse.recording() as recording:
+        assert node.call(StartLearning, "start_learning").success
+        interrupted = node.question()
+        ros.until(lambda: len(recording.sound) and recording.ends_in_silence(0.6))
+        node.say("estop")
+        ros.until(lambda: len(loops(recording.samples)) > 2)
+        assert recognise(loops(recording.samples)[1][1]) == (300, 4, "down")
+    node.until(learning=True, message="the e-stop is sounding")
+    assert "withdrawn" in node.answer(interrupted).message
+    node.say("idle")
+    lost = node.question(after=interrupted)
+    assert (lost.number, lost.sound) == (1, interrupted.sound)
+
+    pulse.stop()  # a lost device voids the question likewise
+    ros.until(lambda: not node.questions[-1].id)
+    assert "nobody could hear" in node.answer(lost).message
+    pulse.start()
+    again = node.question(after=lost)
+    assert (again.number, again.sound) == (1, lost.sound)
+    assert not node.answer(lost).success
+    assert node.answer(again).success
+
+
+def test_profiles_are_switched_while_running_and_the_next_start_plays_one(ros, tmp_path):
+    node = SoundNode(ros, output="files", profile="Zoë", seed=0)
+    assert "'Zoë' has not been taught" in node.running.log
+    node.teach(SWAPPED)
     assert (node.status.profile, node.status.taught, node.bends()) == ("Zoë", True, SWAPPED)
+    node.teach(profile="bob")
+    node.until(profile="bob")
+    assert node.bends() == MEANING_OF_BEND
+
+    assert node.set("profile", "Zoë").successful
+    node.until(profile="Zoë")
+    assert node.bends() == SWAPPED
+
+    assert node.set("profile", "").successful
+    node.until(profile="bob")
+    Profiles().use("Zoë")  # as `audio-expression profiles use` does
+    node.until(profile="Zoë")
+
+    for revision in (Profiles().folder / "bob").glob("[0-9]*.json"):
+        revision.write_text("{")
+    assert "not a listener profile" in node.set("profile", "bob").reason
+    assert node.diagnostics()[1]["profile"] == "Zoë"
     assert node.running.stop() == 0
 
     later = SoundNode(ros, name="later", output="files", folder=tmp_path / "wav", voice="spot")
@@ -65,30 +110,7 @@ def test_the_next_start_plays_what_was_taught_in_any_voice(ros, tmp_path):
         assert recognise(samples, "spot") == parameters(sound)
 
 
-def test_profiles_are_switched_while_running(ros):
-    node = SoundNode(ros, output="files", profile="ann", seed=0)
-    assert "'ann' has not been taught" in node.running.log
-    node.teach(SWAPPED)
-    node.teach(profile="bob")
-    node.until(profile="bob")
-    assert node.bends() == MEANING_OF_BEND
-
-    assert node.set("profile", "ann").successful
-    node.until(profile="ann")
-    assert node.bends() == SWAPPED
-
-    assert node.set("profile", "").successful
-    node.until(profile="bob")
-    Profiles().use("ann")  # as `audio-expression profiles use` does
-    node.until(profile="ann")
-
-    for revision in (Profiles().folder / "bob").glob("[0-9]*.json"):
-        revision.write_text("{")
-    assert "not a listener profile" in node.set("profile", "bob").reason
-    assert node.diagnostics()[1]["profile"] == "ann"
-
-
-def test_bad_feedback_is_refused_with_its_reason_and_changes_nothing(ros):
+def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_stops(ros):
     vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
     node = SoundNode(ros, output="files", vocabulary=vocabulary)
     assert "no lesson" in node.call(Feedback, "feedback", question_id="1").message
@@ -118,32 +140,12 @@ def test_bad_feedback_is_refused_with_its_reason_and_changes_nothing(ros):
     assert (again.number, again.sound) == (1, first.sound)
     assert again.id != first.id
 
-
-def test_a_question_is_void_once_the_device_is_lost(ros, pulse):
-    node = SoundNode(ros, env=pulse.env)
-    assert node.call(StartLearning, "start_learning").success
-    lost = node.question()
-    pulse.stop()
-    ros.until(lambda: not node.questions[-1].id)
-    assert "nobody could hear" in node.answer(lost).message
-
-    pulse.start()
-    again = node.question(after=lost)
-    assert (again.number, again.sound) == (1, lost.sound)
-    assert not node.answer(lost).success
-    assert node.answer(again).success
-
-
-def test_a_full_disk_refuses_the_answer_and_an_abandoned_lesson_stops(ros):
-    node = SoundNode(ros, output="files")
-    assert node.call(StartLearning, "start_learning").success
-    question = node.question()
     ros.until(lambda: list(Profiles().folder.parent.glob("sounds/question.wav")))
     process = psutil.Process(node.running.process.pid)
     process.rlimit(resource.RLIMIT_FSIZE, (500, resource.RLIM_INFINITY))
-    assert "cannot write" in node.answer(question).message
+    assert "cannot write" in node.answer(again).message
     process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
-    assert node.answer(question).success
+    assert node.answer(again).success
 
     assert node.set("lesson_timeout", 1.0).successful
     node.until(learning=False, unfinished=1)

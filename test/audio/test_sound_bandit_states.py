@@ -1,7 +1,5 @@
 """What comes out of real PortAudio when `robot_state` changes, and when the device misbehaves."""
 
-# ruff: noqa: F811
-
 import signal
 import sys
 
@@ -16,7 +14,7 @@ from std_srvs.srv import SetBool
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.ros.node import LATCHED
-from support.audio import RATE, pulse  # noqa: F401
+from support.audio import RATE
 from support.listening import loops, loudness_db, recognise
 from support.sound_node import SoundNode
 
@@ -81,20 +79,20 @@ def test_each_state_plays_once_or_at_its_interval(ros, pulse, quick):
     assert second - first == pytest.approx(2, abs=0.15)
 
 
-def test_latched_unlatched_and_best_effort_publishers_are_all_heard(ros):
+def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import ctypes.util; ctypes.util.find_library = lambda name: None"
+    )
     best_effort = ros.node.create_publisher(String, "robot_state", qos_profile_sensor_data)
     unlatched = ros.node.create_publisher(String, "robot_state", 10)
     latched = ros.node.create_publisher(String, "robot_state", LATCHED)
     latched.publish(String(data="stuck"))
-    node = SoundNode(ros, output="files")
+    node = SoundNode(ros, env={"PYTHONPATH": str(tmp_path)})
     node.until(state="stuck")
     for publisher, state in [(unlatched, "progressing"), (best_effort, "idle"), (latched, "estop")]:
         ros.until(lambda p=publisher, s=state: p.publish(String(data=s)) or node.status.state == s)
-
-
-def test_a_topic_of_another_type_is_named(ros):
-    ros.node.create_publisher(Int32, "robot_state", 10)
-    assert "std_msgs/String on /robot_state" in SoundNode(ros, output="files").diagnostics()[0]
+    assert "libportaudio2" in node.diagnostics()[0]
+    assert not node.call(StartLearning, "start_learning").success
 
 
 def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse):
@@ -117,6 +115,7 @@ def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse):
 
 
 def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, quick):
+    ros.node.create_publisher(Int32, "robot_state", 10)
     node = SoundNode(ros, env=pulse.env, vocabulary=quick)
     assert node.set("voice", "spot").successful
     assert node.set("volume", 0.4).successful
@@ -134,7 +133,8 @@ def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse,
     assert recognise(loop, "spot") == (300, 4, "down")
     expected = 0.4 * render(Sound(300, 4, "down"), "spot")
     assert loudness_db(loop) == pytest.approx(loudness_db(expected), abs=0.3)
-    values = node.diagnostics()[1]
+    problem, values = node.diagnostics()
+    assert "std_msgs/String on /robot_state" in problem
     assert (values["audio device"], values["profile"]) == ("default", "default (not taught)")
     assert "torch" not in "".join(
         m.path for m in psutil.Process(node.running.process.pid).memory_maps()
@@ -162,33 +162,7 @@ def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse):
     assert np.sum(loop**2) == pytest.approx(np.sum(whole**2), rel=0.01)
 
 
-@pytest.mark.parametrize("fault", ["unplugged", "frozen"])
-def test_a_lost_device_is_noticed_and_playback_resumes(ros, pulse, quick, fault):
-    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
-    with pulse.recording() as recording:
-        node.say("stuck")
-        ros.until(lambda: len(recording.sound))
-    pulse.stop() if fault == "unplugged" else pulse.server.send_signal(signal.SIGSTOP)
-    node.until(audible=False)
-    assert "audio device" in node.status.message
-    assert "nobody could hear" in node.call(StartLearning, "start_learning").message
-
-    pulse.start() if fault == "unplugged" else pulse.server.send_signal(signal.SIGCONT)
-    node.until(audible=True)
-    with pulse.recording() as recording:
-        ros.until(lambda: len(recording.sound))
-
-
-def test_a_signal_ends_the_node_while_its_device_hangs(ros, pulse):
-    node = SoundNode(ros, env=pulse.env)
-    pulse.server.send_signal(signal.SIGSTOP)
-    node.say("stuck")
-    ros.until(lambda: not node.status.audible, timeout=20)  # PortAudio alone would take 30 s
-    node.running.process.terminate()
-    assert node.running.process.wait(20) == 0
-
-
-def test_with_no_device_at_first_the_node_says_so_and_retries(ros, pulse, quick):
+def test_a_device_that_is_missing_lost_or_frozen_is_reported_and_waited_for(ros, pulse, quick):
     pulse.stop()
     node = SoundNode(ros, env=pulse.env, vocabulary=quick, device="usb")
     assert (node.status.audible, node.status.message) == (False, "no audio device was found")
@@ -201,23 +175,36 @@ def test_with_no_device_at_first_the_node_says_so_and_retries(ros, pulse, quick)
     assert recognise(loop) == (300, 4, "down")
     assert node.running.log.count("no audio device was found") == 1
 
+    for lose, restore in [(pulse.stop, pulse.start), (pulse.freeze, pulse.thaw)]:
+        lose()
+        node.until(audible=False)
+        assert "audio device" in node.status.message
+        assert "nobody could hear" in node.call(StartLearning, "start_learning").message
+        restore()
+        node.until(audible=True)
+        with pulse.recording() as recording:
+            ros.until(lambda: len(recording.sound))
 
-def test_without_portaudio_the_node_stays_up_and_says_what_to_install(ros, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        "import ctypes.util; ctypes.util.find_library = lambda name: None"
-    )
-    node = SoundNode(ros, env={"PYTHONPATH": str(tmp_path)})
-    assert "libportaudio2" in node.diagnostics()[0]
-    assert not node.call(StartLearning, "start_learning").success
+    pulse.freeze()
+    ros.until(lambda: not node.status.audible, timeout=20)  # PortAudio alone would take 30 s
+    node.running.process.terminate()
+    assert node.running.process.wait(20) == 0
 
 
-@pytest.mark.parametrize("name", ["vocabulary", "voice", "prior"])
-def test_a_missing_file_at_start_gets_one_message(ros, name):
-    node = ros.start("sound_bandit", output="files", **{name: "missing.file"})
-    assert node.process.wait(60) == 1
-    (message,) = node.log.splitlines()
-    assert message.startswith("error: ")
-    assert "missing.file" in message
+def test_a_bad_parameter_at_start_gets_one_message(ros):
+    cases = [
+        ("sound_bandit", "vocabulary", "missing.file"),
+        ("sound_bandit", "voice", "missing.file"),
+        ("sound_bandit", "prior", "missing.file"),
+        ("state_monitor", "odometry_topic", "wheel odom"),
+        ("teaching_page", "bandit", "2nd/bandit"),
+    ]
+    nodes = [ros.start(executable, **{name: value}) for executable, name, value in cases]
+    for node, (_, _, value) in zip(nodes, cases, strict=True):
+        assert node.process.wait(60) == 1
+        (message,) = node.log.splitlines()
+        assert message.startswith("error: ")
+        assert value in message
 
 
 @pytest.mark.soak

@@ -207,3 +207,11 @@ def test_logs_of_the_first_release_still_open(tmp_path):
     visitor = open_study(folder)
     assert visitor.screen["title"] == "Sound 2"
     visitor.step_until(THANKS, {"down": "low", "up": "full"})
+
+
+def test_a_stray_copy_of_a_log_is_not_a_second_participant(tmp_path, caplog):
+    folder = write_script(tmp_path / "study")
+    open_study(folder).press("agree")
+    shutil.copy(folder / "participants" / "001.json", folder / "participants" / "001 (copy).json")
+    assert len(load_participants(folder)) == 1
+    assert "001 (copy).json is left out" in caplog.text

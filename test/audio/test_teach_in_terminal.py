@@ -3,9 +3,9 @@
 import os
 import subprocess
 
-from audio_expression.lesson import Journal
+from audio_expression.lessons.lesson import Journal
 from audio_expression.profiles import Profiles
-from support.audio import pulse, wait_until  # noqa: F401
+from support.audio import wait_until
 from support.commands import command_line, refusal, run
 from support.teaching import CONTRARY, opinions_in
 
@@ -21,8 +21,8 @@ def read_until(stream, *endings):
     return said
 
 
-def test_a_lesson_is_heard_stopped_and_resumed(pulse):  # noqa: F811
-    typed = ["9", "u", "r", "Stuck", "eleven", "11", "4", "n", "2", "8", "u", "q"]
+def test_a_lesson_is_heard_stopped_and_resumed(pulse):
+    typed = ["9", "u", "r", "Stuck", "eleven", "11", "4", "n", "2", "8", "u", "1", "q", "5"]
     first = run("audio-expression", "teach", "ada", typed="\n".join(typed), env=pulse.env)
     assert first.returncode == 0
     for said in ("Type 1 to 3", "Nothing to undo", "from 0 to 10.", "2 answers saved"):
@@ -49,7 +49,7 @@ def test_a_lesson_is_heard_stopped_and_resumed(pulse):  # noqa: F811
     assert f"stuck: {sounds['stuck']}" in result
 
 
-def test_an_answer_to_a_sound_that_was_not_played_does_not_count(pulse):  # noqa: F811
+def test_an_answer_to_a_sound_that_was_not_played_does_not_count(pulse):
     pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
     command = command_line("audio-expression", "teach", "ada")
     with subprocess.Popen(command, env=os.environ | pulse.env, text=True, **pipes) as teach:
@@ -62,7 +62,7 @@ def test_an_answer_to_a_sound_that_was_not_played_does_not_count(pulse):  # noqa
     assert Profiles().unfinished("ada") == 0
 
 
-def test_with_no_device_no_lesson_begins(pulse):  # noqa: F811
+def test_with_no_device_no_lesson_begins(pulse):
     pulse.stop()
     assert "device" in refusal("audio-expression", "teach", env=pulse.env)
     assert not Profiles().folder.exists()

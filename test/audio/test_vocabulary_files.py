@@ -78,6 +78,7 @@ def test_idle_and_estop_are_silent_unless_given_a_sound():
         ("states: {a: {meaning: A, play: always}}", "once, repeat, or an interval"),
         ("states: {a: {meaning: A, play: .nan}}", "once, repeat, or an interval"),
         ("states: {None: A}", "none of these"),
+        ("states: {Lost: A, lost: B}", "Lost and lost differ only in case"),
         ("states: {off: A}", "quotes"),
         ("states: {../a: A}", "cannot be a state's name"),
         ("states: {a: A}\nfixed: {a: silent}", "both"),

@@ -1,6 +1,7 @@
 """A sound card for real PortAudio: a private PulseAudio with one null sink, which is recorded."""
 
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -9,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pytest
 
 RATE = 48_000
 AUDIBLE, SILENT = 0.002, 0.0001
@@ -87,6 +87,12 @@ class Pulse:
         self.server.kill()
         self.server.wait()
 
+    def freeze(self):
+        self.server.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.server.send_signal(signal.SIGCONT)
+
     def run(self, *command):
         return subprocess.run(command, env=os.environ | self.env, capture_output=True, text=True)
 
@@ -121,9 +127,3 @@ def private_pulse():
             yield server
         finally:
             server.stop()
-
-
-@pytest.fixture
-def pulse():
-    with private_pulse() as server:
-        yield server

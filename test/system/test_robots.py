@@ -9,12 +9,11 @@ from std_msgs.msg import String
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.launch_plan import plan
 from nonverbal_common.ros.node import LATCHED
-from support.audio import pulse  # noqa: F401
 from support.robots import ROBOTS, parameter_file, start_planned, start_stand_in
 
 
 @pytest.mark.parametrize("robot", ROBOTS)
-def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse, robot):  # noqa: F811
+def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse, robot):
     name, namespace, mobile = ROBOTS[robot]
     topic = f"/{namespace}/" if namespace else "/"
     phrases = ros.listen(ForcePhrase, f"{topic}force_phrase")

@@ -126,6 +126,12 @@ function restoreDraft() {
 }
 
 form.addEventListener("input", keepDraft);
+form.addEventListener("click", ({ target, detail }) => {
+  // On a small screen the scale lies below the states. Arrow keys click too, with a detail of 0.
+  if (detail && target.name === "state" && target.value) {
+    byId("confidence").scrollIntoView({ block: "nearest" });
+  }
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   submit();

@@ -1,6 +1,7 @@
 // Draws a screen. Whatever the server sends goes into the page as text, never as markup.
 
 const MAX_REPLY_LENGTH = 2000;
+const MAX_STATES_IN_ONE_COLUMN = 4;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -41,7 +42,8 @@ function question({ choices, labels }) {
   key.setAttribute("aria-hidden", true);
   const confidence = group("scale", [labels.confidence], ratings, key);
   confidence.id = "confidence";
-  return [group("options", [labels.question], [...states, none]), confidence];
+  const layout = choices.length > MAX_STATES_IN_ONE_COLUMN ? "options many" : "options";
+  return [group(layout, [labels.question], [...states, none]), confidence];
 }
 
 function surveyItem({ id, ask, choices, optional }, { labels, items }) {

@@ -1,6 +1,6 @@
 """A lesson given aloud. A question is open only while a person could have heard it."""
 
-from audio_expression.lesson import Lesson, Question
+from audio_expression.lessons.lesson import Lesson, Question
 from audio_expression.playback.player import Player, Playing
 from nonverbal_common.errors import NonverbalError
 
@@ -18,11 +18,14 @@ class Tutor:
     def follow(self, audible: bool) -> None:
         """Withdraw the question if it may have gone unheard, and ask it anew when sound is back."""
         if self._asked and (self._asked.failure or not audible):
-            self._asked = None
-            self._player.stop()
+            self.withdraw()
         elif audible and not self._asked:
             self.lesson.void()
             self._ask()
+
+    def withdraw(self) -> None:
+        self._player.stop(self._asked)
+        self._asked = None
 
     def answer(self, question_id: str, state: str | None, confidence: float) -> None:
         self._check_heard()
@@ -46,5 +49,7 @@ class Tutor:
             )
 
     def _ask(self) -> None:
-        question = self.lesson.question
-        self._asked = self._player.play(question.sound) if question else None
+        if question := self.lesson.question:
+            self._asked = self._player.play(question.sound)
+        else:
+            self.withdraw()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from threading import Thread
 
-from audio_expression.lesson import Lesson, Outcome, Question
+from audio_expression.lessons.lesson import Lesson, Outcome, Question
 from audio_expression.playback.player import Player, Playing
 from audio_expression.sound import Sound
 from nonverbal_common.errors import NonverbalError
@@ -20,7 +20,8 @@ def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
             _ask(lesson, question, player)
     if not (outcome := lesson.outcome):
         saved = len(lesson.journal.answers)
-        _say(f"\nStopped with {saved} answer{'s' * (saved != 1)} saved. Run this again to go on.")
+        answers = "1 answer" if saved == 1 else f"{saved} answers"
+        _say(f"\nStopped with {answers} saved. Run this again to go on.")
     elif outcome.trusted:
         _present(outcome, player, name)
     else:
@@ -29,20 +30,18 @@ def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
 
 def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     """One question, until it is answered, undone, or found to have been inaudible."""
-    states = lesson.journal.vocabulary.states
+    states = lesson.journal.vocabulary.meanings
     filled = round(lesson.progress * BAR_WIDTH)
     _say(f"\nSound {question.number}  [{'#' * filled:-<{BAR_WIDTH}}] {lesson.progress:.0%}")
-    for number, (state, entry) in enumerate(states.items(), 1):
-        _say(f"  {number}  {state}: {entry.meaning}")
+    for number, (state, meaning) in enumerate(states.items(), 1):
+        _say(f"  {number}  {state}: {meaning}")
     _say("  n  none of these      r  replay      u  undo      q  stop for now")
-    keys = (
-        {"n": None} | {name.lower(): name for name in states if name[1:]} | _numbered(list(states))
-    )
+    # A state of one letter goes by its number only, as its name may be one of the keys above.
+    named = {name.lower(): name for name in states if len(name) > 1}
+    keys = {"n": None} | named | _numbered(list(states))
 
     playing = _play(question.sound, player)
     while (key := _read("What is the robot telling you? ")) not in keys:
-        if key == "q":
-            raise EOFError
         if key == "u" and question.number > 1:
             return lesson.undo(question.id)
         if key in ("r", ""):
@@ -99,5 +98,8 @@ def _say(text: str) -> None:
 
 
 def _read(prompt: str) -> str:
+    """At any prompt, q ends the input."""
     print(prompt, end="", file=sys.stderr, flush=True)
-    return input().strip().lower()
+    if (typed := input().strip().lower()) == "q":
+        raise EOFError
+    return typed
