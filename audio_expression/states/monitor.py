@@ -30,6 +30,15 @@ class Monitor:
         self.settings = settings
         self._start()
 
+    def _start(self) -> None:
+        self.state = "idle"
+        self._now = self._stepped = self._outcome_time = -math.inf
+        self._goals: dict[str, Goals] = defaultdict(Goals)
+        self._outcome: int | None = None
+        self._drive = Drive()
+        self._estopped = False
+        self._held, self._idle = 0.0, Spell()
+
     def inputs(self) -> list[Input]:
         twists = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
         goals = ("action_msgs/msg/GoalStatusArray",)
@@ -116,12 +125,3 @@ class Monitor:
         if now < self._now - 1.0:  # as on each lap of a looped bag
             self._start()
         self._now = max(now, self._now)
-
-    def _start(self) -> None:
-        self.state = "idle"
-        self._now = self._stepped = self._outcome_time = -math.inf
-        self._goals: dict[str, Goals] = defaultdict(Goals)
-        self._outcome: int | None = None
-        self._drive = Drive()
-        self._estopped = False
-        self._held, self._idle = 0.0, Spell()

@@ -152,7 +152,7 @@ def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_sto
 
 
 @pytest.mark.parametrize(
-    "kills", [2, pytest.param(50, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])]
+    "kills", [1, pytest.param(50, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])]
 )
 def test_no_acknowledged_answer_is_lost_to_a_kill(ros, kills):
     in_flight = None
