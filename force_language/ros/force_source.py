@@ -1,5 +1,6 @@
 """A live force topic as samples in the frame that words refer to."""
 
+import math
 import time
 
 from rclpy.node import Node
@@ -16,6 +17,7 @@ from force_language.vocabulary import Array
 SILENCE = 1.5
 """Seconds without a usable sample that end a stream. The detector bridges shorter gaps."""
 LOOK_PERIOD = 0.1
+QUEUE_SHARE = 0.1  # the rest is for the time that a batch takes, and for a late timer
 
 
 class ForceSource:
@@ -32,10 +34,13 @@ class ForceSource:
         self._arrived_at = self._read_at = self._looked_at = time.monotonic()
         self._read_at_stream = self.now
         self._no_transform = ""
+        self.read_within = math.inf
+        """Seconds within which to read again, so that a replay at full speed loses nothing."""
 
     def read(self) -> list[Samples]:
         now = time.monotonic()
         batch = self.inbox.take()
+        self.read_within = batch.fills_queue_in * QUEUE_SHARE
         # After the wrenches, so that whatever was sent before the last of them is here too.
         if self._clock:
             self._clock.update()

@@ -20,6 +20,7 @@ from nonverbal_common.ros.node import Health, SuiteNode
 
 IDLE_POLL = 0.1
 CONTACT_POLL = 0.04  # also the pace of force_direction and of the markers
+SILENT_POLL = 0.015  # a replay that starts at full speed fills the queue in about 0.035 s
 SHORTEST_POLL = 0.0005
 PHRASES_QUEUED = 100  # a fast replay gives several at once
 
@@ -42,15 +43,16 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         if settings.odometry_topic:
             self._base = BaseVelocity(self, settings.odometry_topic)
         self._source = ForceSource(self, settings)
-        self._enabled = True
+        self._enabled, self._warn_above = True, 0
         self._frame, self._problem, self._said = settings.frame, "", 0
         self.serve(Trigger, "~/tare", self._tare)
         self.serve(SetBool, "~/enable", self._enable)
-        self._timer = self.every(IDLE_POLL, self._poll)
+        self._timer = self.every(SILENT_POLL, self._poll)
         self.get_logger().info(f"listening on {self._source.inbox.topic}")
 
     def health(self) -> Health:
         problem, sensor = self._source.problem, self._detector.health
+        self._warn_of_losses(sensor.samples)
         if problem and problem != self._problem:
             self.get_logger().warning(problem)
         self._problem = problem
@@ -76,6 +78,15 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._pipeline.model = load_model(settings.model, settings.person)
         self._detector.configure(settings)
 
+    def _warn_of_losses(self, samples: int) -> None:
+        lost = self._source.inbox.lost
+        if lost > self._warn_above and lost > samples / 4:
+            self._warn_above = 2 * lost
+            self.get_logger().warning(
+                f"{lost} samples were lost in transit, and phrases may be missing: the link is"
+                " poor, or a replay is too fast"
+            )
+
     def _poll(self) -> None:
         runs = self._source.read()
         commanded = self._commands is not None and self._commands.pushing(self._source.now)
@@ -88,12 +99,12 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._say(self._pipeline.feed(samples))
         if runs:
             self._show_contact()
-            self._come_back_in(self._next_poll())
-        elif self._source.stopped:
+            self._come_back_in(min(self._next_poll(), self._source.read_within))
+            return
+        if self._source.stopped:
             self._say(self._pipeline.finish())
-        else:
-            # The sample that was due is late, or the sensor is slow: ask less and less often.
-            self._come_back_in(1.1 * self._timer.timer_period_ns / 1e9)
+        # The sample that was due is late, or the stream is silent: ask less and less often.
+        self._come_back_in(min(1.1 * self._timer.timer_period_ns / 1e9, SILENT_POLL))
 
     def _next_poll(self) -> float:
         due_in = self._detector.due_in

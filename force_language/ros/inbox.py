@@ -1,5 +1,6 @@
 """A subscription that is emptied in batches, because waking the executor costs ten takes."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,13 @@ class Batch:
     """The messages, still serialised."""
     sent: Array
     """(n,) seconds by the publisher's system clock, which neither the link nor batching blurs."""
+
+    @property
+    def fills_queue_in(self) -> float:
+        """Seconds in which messages that come at this pace would fill an empty inbox."""
+        if len(self.sent) < 2:
+            return math.inf
+        return DEPTH * float(np.ptp(self.sent)) / (len(self.sent) - 1)
 
 
 class Inbox:

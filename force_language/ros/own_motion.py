@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
@@ -31,8 +32,6 @@ class Commands:
 
 class BaseVelocity:
     def __init__(self, node: Node, topic: str) -> None:
-        from nav_msgs.msg import Odometry  # only needed on a mobile base
-
         self._inbox = Inbox(node, Odometry, topic)
 
     def take(self, received_at: Callable[[Array], Array]) -> Iterator[tuple[float, Array]]:
@@ -40,5 +39,5 @@ class BaseVelocity:
         batch = self._inbox.take()
         if batch.payloads:
             for received, payload in zip(received_at(batch.sent), batch.payloads, strict=True):
-                linear = deserialize_message(payload, self._inbox.kind).twist.twist.linear
+                linear = deserialize_message(payload, Odometry).twist.twist.linear
                 yield float(received), np.array([linear.x, linear.y, linear.z])

@@ -21,7 +21,7 @@ class ListeningSettings(TransformSettings, ContactSettings, FrameSettings):
 
 
 class ForceToPhraseSettings(OwnMotionSettings, ModelSettings, ListeningSettings):
-    pass
+    """What to listen to, and all that decides its phrases."""
 
 
 class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):

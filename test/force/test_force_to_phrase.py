@@ -6,19 +6,22 @@ import pytest
 from geometry_msgs.msg import Vector3Stamped, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from nonverbal_hri.msg import ForceDirection
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from force_language.recordings.bag import force_topic
 from force_language.ros.inbox import BEST_EFFORT, DEPTH, Inbox
 from force_language.ros.messages import stamp
+from nonverbal_common.bags import Bag
+from support.data import real_data
 from support.sensors import (
     OFFSET,
+    RATE,
     Diagnostics,
     Sensor,
     force_message,
@@ -26,6 +29,7 @@ from support.sensors import (
     push,
     pushes,
     rest,
+    set_parameter,
     start_describing,
     transform,
 )
@@ -36,13 +40,6 @@ SPOT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 def directions(ros, phrases, count):
     ros.until(lambda: len(phrases) >= count)
     return [phrase.direction for phrase in phrases]
-
-
-def set_parameter(ros, name, value):
-    parameters = [Parameter(name, value=value).to_parameter_msg()]
-    return ros.call(SetParameters, "force_to_phrase/set_parameters", parameters=parameters).results[
-        0
-    ]
 
 
 def test_a_push_comes_out_on_every_topic(ros):
@@ -111,25 +108,31 @@ def test_a_bad_model_or_profile_gets_one_message(ros, tmp_path, name):
     assert message.startswith("error: ") and "junk" in message
 
 
-def test_tare_enable_and_live_parameters(ros):
-    _, phrases = start_describing(ros)
+def test_tare_enable_live_parameters_and_a_warning_of_lost_samples(ros):
+    node, phrases = start_describing(ros)
     sensor = Sensor(ros).connected()
     sensor.send(rest())
     assert ros.call(SetBool, "force_to_phrase/enable", data=False).success
     sensor.send(pushes("up"))
     assert ros.call(SetBool, "force_to_phrase/enable", data=True).success
 
-    assert "nobody" in set_parameter(ros, "person", "ghost").reason
-    assert set_parameter(ros, "threshold", 50.0).successful
+    assert "nobody" in set_parameter(ros, "force_to_phrase", "person", "ghost").reason
+    assert set_parameter(ros, "force_to_phrase", "threshold", 50.0).successful
     sensor.send(pushes("down"))
     assert ros.call(SetBool, "force_to_phrase/enable", data=True).success
-    assert set_parameter(ros, "threshold", 1.0).successful
+    assert set_parameter(ros, "force_to_phrase", "threshold", 1.0).successful
 
     tool = np.array([0, 0, -9.0])
     sensor.send(rest(0.5) + tool)
     assert ros.call(Trigger, "force_to_phrase/tare").success
     sensor.send(pushes("right") + tool)
     assert directions(ros, phrases, 1) == ["right"]
+
+    assert "lost in transit" not in node.log
+    node.process.send_signal(signal.SIGSTOP)
+    sensor.send(rest(2 * DEPTH / RATE) + tool, speed=1000)
+    node.process.send_signal(signal.SIGCONT)
+    ros.until(lambda: sensor.send(rest(0.1) + tool) or "lost in transit" in node.log)
 
 
 def test_nan_and_a_stream_that_stops_in_mid_push(ros):
@@ -217,6 +220,18 @@ def test_a_full_queue_keeps_the_newest_and_counts_the_rest(ros):
     for number in range(DEPTH + 7):
         publisher.publish(String(data=str(number)))
     ros.spin(0.05)  # an executor must leave them alone
-    payloads = inbox.take().payloads
-    assert (len(payloads), inbox.lost) == (DEPTH, 7)
-    assert str(DEPTH + 6).encode() in payloads[-1]
+    batch = inbox.take()
+    assert (len(batch.payloads), inbox.lost) == (DEPTH, 7)
+    assert str(DEPTH + 6).encode() in batch.payloads[-1]
+    assert batch.fills_queue_in == pytest.approx(batch.sent[-1] - batch.sent[0], rel=0.01)
+
+
+@pytest.mark.soak
+def test_a_replay_at_full_speed_and_without_a_clock_loses_no_phrase(ros):
+    bag = Bag(real_data("recordings/iiwa_stamps_jitter.bag"))
+    payloads = [bag.cdr(message) for message in bag.messages([force_topic(bag, "")])]
+    _, phrases = start_describing(ros)
+    sensor = Sensor(ros, qos=10).connected()
+    for payload in payloads:
+        sensor.publisher.publish(deserialize_message(payload, WrenchStamped))
+    assert " ".join(directions(ros, phrases, 8)) == "up up up down down up up up"

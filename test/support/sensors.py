@@ -9,6 +9,8 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped, Vector3Stamped, Wrench, WrenchStamped
 from nonverbal_hri.msg import ForcePhrase
 from rcl_interfaces.msg import Log
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import serialize_message
 from scipy.spatial.transform import Rotation
@@ -101,6 +103,12 @@ def transform(parent, child, yaw=0.0, pitch=0.0):
 def publish_static(ros, message, topic="/tf_static"):
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     ros.node.create_publisher(TFMessage, topic, latched).publish(message)
+
+
+def set_parameter(ros, node, name, value):
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    (result,) = ros.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results
+    return result
 
 
 class Diagnostics:
