@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from force_language.calibration.stored import load_calibration
 from force_language.description import Description
 from force_language.generating.profile import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
+from force_language.language.embeddings import is_shipped, sentence
 from force_language.language.text import parse_phrase
 from force_language.models import PROFILE_RATE_HZ, Model, read_model
 from force_language.models.equivariant.model import SHIPPED, Equivariant
@@ -68,6 +69,12 @@ class Translator:
         if not isinstance(self.model, Equivariant):
             raise NonverbalError("only a model of the default kind can be calibrated to a person")
         return Translator(self.model.for_person(trials))
+
+    def needs_language_model(self, phrase: Phrase) -> bool:
+        """The default model embeds only the adverb; another may embed the whole sentence."""
+        if isinstance(self.model, Equivariant):
+            return phrase.modifier not in self.modifiers and not is_shipped(phrase.modifier)
+        return not is_shipped(sentence(phrase))
 
     def _understood(self, text: str | Phrase) -> Phrase:
         return parse_phrase(str(text), known=self.modifiers)

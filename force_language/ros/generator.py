@@ -8,7 +8,6 @@ from rclpy.task import Future
 
 from force_language.generating.profile import ForceProfile
 from force_language.generating.rare_words import RareWords
-from force_language.language.embeddings import is_shipped, sentence
 from force_language.language.spelling import english_words
 from force_language.language.text import parse_phrase
 from force_language.ros.settings import PhraseToForceSettings
@@ -27,8 +26,7 @@ class Generator:
 
     async def generate(self, text: str, settings: PhraseToForceSettings) -> ForceProfile:
         phrase = parse_phrase(text, known=self.model.modifiers)
-        # The shipped model embeds the adverb; another may embed the whole sentence.
-        if is_shipped(sentence(phrase) if settings.model else phrase.modifier):
+        if not self.model.needs_language_model(phrase):
             return self.model.generate(phrase, settings, settings.rate)
         job = self._thread.submit(
             self._rare_words.generate,

@@ -54,7 +54,8 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
     def reconfigure(self, settings: PhraseToForceSettings) -> None:
         if self._goal is not None:
             raise NonverbalError("settings cannot change while a force is being applied")
-        if settings.person != self.settings.person:
+        if settings.person != self.settings.person or settings == self.settings:
+            # Set to the same name again, a profile that was calibrated anew is read anew.
             self._generator.model = load_model(settings.model, settings.person)
 
     def stop(self) -> None:

@@ -1,5 +1,6 @@
 import signal
 import time
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -14,10 +15,15 @@ from rclpy.action import ActionClient
 from std_msgs.msg import Bool
 
 from force_language import Limits, load_model
+from force_language.calibration.making import PROMPTS, calibrate
+from force_language.calibration.stored import save_calibration
 from force_language.generating.playback import Playback
+from force_language.generating.profile import DEFAULT_LIMITS
 from force_language.ros.inbox import BEST_EFFORT
 from nonverbal_common.ros.node import LATCHED
-from support.sensors import Diagnostics, publish_static, transform
+from nonverbal_common.ros.sandbox import sandbox
+from support.sensors import Diagnostics, publish_static, set_parameter, transform
+from support.trials import simulated_trials
 
 LONG = "slowly forward"
 
@@ -39,6 +45,10 @@ class Robot:
 
     def generate(self, text):
         return self.ros.call(GenerateForce, "generate_force", text=text)
+
+    def set(self, **parameters):
+        for name, value in parameters.items():
+            assert set_parameter(self.ros, "phrase_to_force", name, value).successful
 
     def begin(self, text):
         sent = self._client.send_goal_async(ApplyForce.Goal(text=text), self.feedback.append)
@@ -69,8 +79,29 @@ def forces(vectors):
     return np.array([[vector.x, vector.y, vector.z] for vector in vectors])
 
 
-def test_the_service_gives_the_profile_or_the_reason_and_moves_nothing(ros):
-    robot = Robot(ros, frame="base", max_force=5)
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    """One node, with no language model, for the tests that leave it as they found it."""
+    folder = tmp_path_factory.mktemp("robot")
+    with sandbox(folder) as ros:
+        robot = Robot(ros, {"HF_HOME": str(folder), "HF_HUB_CACHE": str(folder)}, frame="base")
+        yield robot
+        children = psutil.Process(robot.node.process.pid).children()
+        assert robot.node.stop() == 0
+    assert not any(child.is_running() for child in children)
+    assert "Traceback" not in robot.node.log
+
+
+@pytest.fixture
+def robot(running):
+    running.set(**DEFAULT_LIMITS.model_dump(), person="")
+    running.wrenches.clear()
+    yield running
+    running.ros.spin(0.1)  # the last zeros
+
+
+def test_the_service_gives_the_profile_or_the_reason_and_moves_nothing(robot):
+    robot.set(max_force=5.0)
     answer = robot.generate("Please push HARSHLY to the left")
     expected = load_model().generate("harshly left", Limits(max_force=5))
     assert (answer.success, answer.phrase, answer.frame_id) == (True, "harshly left", "base")
@@ -87,8 +118,21 @@ def test_the_service_gives_the_profile_or_the_reason_and_moves_nothing(ros):
     assert not robot.wrenches
 
 
-def test_a_goal_streams_its_profile_within_the_limits_however_late_the_timer(ros):
-    robot = Robot(ros, frame="base", max_force=8, max_force_rate=40)
+def test_a_person_who_was_calibrated_anew_is_read_anew(robot, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", robot.ros.environment["XDG_DATA_HOME"])
+    trials = [replace(trial, participant="ada") for trial in simulated_trials(PROMPTS)]
+    peaks = []
+    for strength in (0.4, 1.0):
+        pushes = [replace(trial, force=strength * trial.force) for trial in trials]
+        save_calibration("ada", calibrate(load_model(), pushes))
+        robot.set(person="ada")
+        peaks.append(forces(robot.generate("up").force).max())
+    assert peaks[1] > 1.5 * peaks[0]
+
+
+def test_a_goal_streams_its_profile_within_the_limits_however_late_the_timer(robot):
+    ros = robot.ros
+    robot.set(max_force=8.0, max_force_rate=40.0)
     goal = robot.begin("harshly down")
     ros.until(lambda: len(robot.wrenches) > 10)
     robot.node.process.send_signal(signal.SIGSTOP)
@@ -107,10 +151,10 @@ def test_a_goal_streams_its_profile_within_the_limits_however_late_the_timer(ros
     assert 0 < robot.feedback[-1].feedback.progress <= 1
 
 
-def test_one_goal_at_a_time_until_it_is_cancelled_or_stopped(ros):
+def test_one_goal_at_a_time_until_it_is_cancelled_or_stopped(robot):
+    ros = robot.ros
     estop = ros.node.create_publisher(Bool, "emergency_stop", BEST_EFFORT)
-    reports = Diagnostics(ros, "phrase_to_force")
-    robot = Robot(ros, max_force_rate=10)
+    robot.set(max_force_rate=10.0)
     goal, outcome = robot.begin_pushing()
     assert "another force" in robot.apply("left").message
     assert robot.generate("left").success
@@ -129,8 +173,8 @@ def test_one_goal_at_a_time_until_it_is_cancelled_or_stopped(ros):
     robot.wrenches[:-1] = []
     assert robot.apply("left").message == "the emergency stop is on"
     assert not robot.forces.any()
-    reports.until(lambda report: estop.publish(Bool(data=False)) or report["message"] == "ok")
-    robot.begin_pushing()
+    robot.set(max_force_rate=200.0)
+    ros.until(lambda: estop.publish(Bool(data=False)) or robot.apply("quickly up").success)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
@@ -140,12 +184,6 @@ def test_a_signal_ends_on_zero(ros, how):
     assert robot.node.stop(how) == 0
     robot.until_zero()
     assert ros.result(outcome).result.message == "the node is shutting down"
-
-
-def test_an_emergency_stop_from_before_the_start_holds(ros):
-    ros.node.create_publisher(Bool, "stop", LATCHED).publish(Bool(data=True))
-    robot = Robot(ros, estop_topic="stop")
-    assert robot.apply("left").message == "the emergency stop is on"
 
 
 def test_the_watchdog_sends_zero_for_a_sender_that_was_killed(ros):
@@ -160,8 +198,15 @@ def test_the_watchdog_sends_zero_for_a_sender_that_was_killed(ros):
     assert robot.forces[-1].any()
 
 
-def test_commands_turn_into_the_sensors_frame_or_are_refused(ros):
-    robot = Robot(ros, frame="base", command_frame="sensor")
+def test_a_goal_needs_a_stop_from_before_the_start_released_and_a_transform(ros):
+    estop = ros.node.create_publisher(Bool, "stop", LATCHED)
+    estop.publish(Bool(data=True))
+    reports = Diagnostics(ros, "phrase_to_force")
+    robot = Robot(ros, frame="base", command_frame="sensor", estop_topic="stop")
+    assert robot.apply("left").message == "the emergency stop is on"
+
+    estop.publish(Bool(data=False))
+    reports.until(lambda report: report["message"] == "ok")
     refused = robot.apply("quickly forward")
     assert not refused.success and "sensor" in refused.message and not robot.wrenches
 
@@ -172,8 +217,8 @@ def test_commands_turn_into_the_sensors_frame_or_are_refused(ros):
     assert robot.wrenches[0].header.frame_id == "sensor"
 
 
-def test_a_rare_word_holds_up_nothing_and_is_refused_offline(ros, tmp_path):
-    robot = Robot(ros, env={"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)})
+def test_a_rare_word_holds_up_nothing_and_is_refused_offline(robot):
+    ros = robot.ros
     client = ros.node.create_client(GenerateForce, "generate_force")
     ros.until(client.service_is_ready)
     rare = client.call_async(GenerateForce.Request(text="move left lugubriously"))
@@ -184,8 +229,6 @@ def test_a_rare_word_holds_up_nothing_and_is_refused_offline(ros, tmp_path):
     assert not rare.done()
     child.resume()
     assert "lugubriously" in ros.result(rare).message
-    assert robot.node.stop() == 0
-    assert not child.is_running()
 
 
 @pytest.mark.soak

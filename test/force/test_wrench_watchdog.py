@@ -49,7 +49,7 @@ def test_silence_brings_zero_and_the_force_returns_without_a_step(ros):
     assert any(0 < force < 10 for force in bench.forces)
 
 
-def test_a_broken_or_stale_command_becomes_zero(ros):
+def test_a_broken_or_stale_command_becomes_zero_and_so_does_its_own_shutdown(ros):
     bench = Bench(ros, timeout=1)
     for force, age in [(7.0, 10), (7.0, -10), (math.nan, 0), (math.inf, 0)]:
         bench.push(5.0)
@@ -58,9 +58,6 @@ def test_a_broken_or_stale_command_becomes_zero(ros):
     assert np.isfinite(bench.forces).all()
     assert max(bench.forces) == 5
 
-
-def test_its_own_shutdown_sends_zero(ros):
-    bench = Bench(ros, timeout=1)
     bench.push(5.0)
     assert bench.watchdog.stop(signal.SIGTERM) == 0
     ros.until(lambda: bench.forces[-1] == 0)
