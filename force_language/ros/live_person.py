@@ -76,7 +76,9 @@ class _Listener:
         if select.select(self._keyboard, [], [], POLL)[0]:
             typed = os.read(self._keyboard[0], 4096).decode(errors="replace")
             self._events += [line.strip().lower() for line in typed.splitlines()]
-            if not typed:
+            if not typed and sys.stdin.isatty():  # Ctrl-D
+                self._events.append("q")
+            elif not typed:
                 self._keyboard = []
         for samples in self._source.read():
             self._events += self._detector.feed(samples)
