@@ -7,7 +7,7 @@ Every figure on PUSHES comes from a model that did not see that person.
 
 import argparse
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -77,16 +77,28 @@ def cut_from_stream(case: Case, rate_hz: float, noise: float) -> Case:
     return Case(case.model, cut)
 
 
-def splits(cases: Iterable[Case], shuffled: bool) -> Iterator[tuple[Case, Case]]:
-    """A person's other pushes, before and after calibrating on a dozen."""
+def as_prompted(trials: Sequence[Trial]) -> list[Trial]:
+    """For each of `calibrate`'s prompts, the first push with its modifier and as many axes."""
+    chosen: list[Trial] = []
+    for prompt in PROMPTS:
+        spare = [trial for trial in trials if trial not in chosen]
+        same = [trial for trial in spare if trial.phrase.modifier == prompt.modifier] or spare
+        alike = [t for t in same if (t.phrase.direction in AXES) == (prompt.direction in AXES)]
+        chosen.append((alike or same)[0])
+    return chosen
+
+
+def splits(
+    cases: Iterable[Case], choose: Callable[[Sequence[Trial]], Sequence[Trial]], shuffled: bool
+) -> Iterator[tuple[Case, Case]]:
+    """A person's other pushes, before and after calibrating on the chosen ones."""
     rng = np.random.default_rng(0)
     for case in cases:
         model, count = Translator(case.model), len(case.trials)
         for _ in range(DRAWS if shuffled else 1):
-            trials = [
-                case.trials[at] for at in (rng.permutation(count) if shuffled else range(count))
-            ]
-            given, others = trials[: len(PROMPTS)], trials[len(PROMPTS) :]
+            order = rng.permutation(count) if shuffled else range(count)
+            given = choose([case.trials[at] for at in order])
+            others = [trial for trial in case.trials if trial not in given]
             stored = [push.trial() for push in calibrate(model, given).pushes]
             yield Case(case.model, others), Case(model.for_person(stored).model, others)
 
@@ -120,8 +132,13 @@ def main() -> None:
     for rate_hz, noise in SENSORS:
         cut = [cut_from_stream(case, rate_hz, noise) for case in cases]
         report(f"cut from a stream at {rate_hz} Hz, {noise:g} N of noise", cut)
-    for name, shuffled in (("a random dozen", True), ("their first dozen", False)):
-        before, after = zip(*splits(cases, shuffled), strict=True)
+    for name, choose, shuffled in (
+        ("a dozen like those prompted", as_prompted, True),
+        ("a random dozen", lambda trials: trials[:12], True),
+        ("a random three dozen", lambda trials: trials[:36], True),
+        ("their first dozen", lambda trials: trials[:12], False),
+    ):
+        before, after = zip(*splits(cases, choose, shuffled), strict=True)
         report(f"all but {name}, uncalibrated", before)
         report(f"all but {name}, calibrated on them", after)
     if options.robot_forces:
