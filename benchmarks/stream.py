@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import lfilter
 
 from force_language.contacts import Detector
 from force_language.dataset import load_dataset
@@ -26,7 +27,7 @@ from force_language.vocabulary import Array, unit_vector
 ENDS_BELOW, BEGINS_ABOVE, HEADING_AFTER = 1.0, 2.0, 0.25
 OFFSET, DRIFT = 30.0, 4 / 300
 SENSORS = [(50, 0.25), (100, 0.25), (500, 0.25), (1000, 0.25), (50, 1.0), (1000, 1.0)]
-TROTS, TROT_HZ = (2, 5), 2.0
+TROT_HZ, WANDER_S = 2.0, 0.5
 FIXED_WAITS = (0.15, 0.25, 0.4)
 TUNED_ON = {"0", "2", "4", "6"}
 """The participants whose pushes the detector's rules were chosen on."""
@@ -51,6 +52,17 @@ class Outcome:
     every_heading: float
     stray: int
     """Phrases in the rest before this push."""
+
+
+def trotting(t: Array, seed: int) -> Array:
+    return np.outer(np.sin(2 * np.pi * TROT_HZ * t), [0, 0, 1])
+
+
+def wandering(t: Array, seed: int) -> Array:
+    """Noise of size 1 on each axis, which forgets its past in `WANDER_S`."""
+    kept = np.exp(-1 / (WANDER_S * PUSH_RATE_HZ))
+    white = np.random.default_rng([seed, 1]).normal(0, np.sqrt(1 - kept**2), (len(t), 3))
+    return lfilter([1], [1, -kept], white, axis=0)
 
 
 def by_detector(stream: Stream, rate_hz: float) -> tuple[list[Heard], Array]:
@@ -161,13 +173,13 @@ def main() -> None:
         if rate_hz == PUSH_RATE_HZ:
             others = [outcome for outcome in outcomes if outcome.participant not in TUNED_ON]
             report("the same, people not tuned on", others)
-    for newtons in TROTS:
+    for disturbance, newtons in [(trotting, 2), (trotting, 5), (wandering, 0.5), (wandering, 1)]:
         outcomes = []
         for seed in seeds:
             stream = lay_out(pushes, seed, noise=0.25, offset=OFFSET, drift=DRIFT)
-            stream.samples.force[:, 2] += newtons * np.sin(2 * np.pi * TROT_HZ * stream.t)
+            stream.samples.force[:] += newtons * disturbance(stream.t, seed)
             outcomes += judge(trials, models, stream, *by_detector(stream, PUSH_RATE_HZ))
-        report(f"100 Hz, 0.25 N, trotting at {newtons:g} N", outcomes)
+        report(f"100 Hz, 0.25 N, {disturbance.__name__} at {newtons:g} N", outcomes)
     for wait in FIXED_WAITS:
         outcomes = []
         for seed in seeds:

@@ -35,8 +35,9 @@ class Wander:
             return
         slow = self._slow.add(dist(now, before))
         quick = self._quick.add(dist(trace.level(step, 1), trace.level(step - 1, 1)))
-        # What white noise explains is taken off twice, so that a chance excess counts for nothing.
-        self.reach = MARGIN * sqrt(max(slow**2 - 2 * (quick * white_share(width)) ** 2, 0))
+        # Twice what white noise would explain, so that a chance excess counts for nothing.
+        white = 2 * quick * white_share(width)
+        self.reach = MARGIN * sqrt(max(slow**2 - white**2, 0))
 
 
 class _LowerQuartile:
