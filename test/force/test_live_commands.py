@@ -32,11 +32,11 @@ from support.sensors import (
 PROMPT = re.compile(r"Push\b.*?((?: (?:forward|backward|left|right|up|down))+)\b")
 
 
-def start(ros, *arguments):
+def start(ros, *arguments, stdin=subprocess.DEVNULL):
     return subprocess.Popen(
         command_line("force-language", *arguments),
         env=os.environ | ros.environment,
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -98,6 +98,18 @@ def test_a_dozen_prompted_pushes_make_a_profile(ros):
         said = complete(ros, sensor, "calibrate", "ada", "--topic", "ft", "--namespace", "j1")
     assert "set `person` to ada" in said
     assert len(load_calibration("ada").pushes) == 12
+
+
+def test_ctrl_d_at_a_terminal_quits(ros):
+    keyboard, terminal = os.openpty()
+    with LiveSensor(ros), start(ros, "calibrate", "ada", stdin=terminal) as process:
+        os.write(keyboard, b"\x04")
+        try:
+            assert "nothing has changed" in process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
+            os.close(keyboard)
+            os.close(terminal)
 
 
 def test_a_profile_from_a_data_set_needs_one_person(tmp_path):
