@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -34,7 +35,8 @@ def stored_token() -> str:
     """The user's token. It outlives the server, so that an open page works on after a restart."""
     path = data_folder("page") / "token.json"
     if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(OSError):  # saving meets it too, and reports it
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         Token(token=secrets.token_hex(8)).save(path)
     return Token.load(path).token
 

@@ -17,6 +17,7 @@ from audio_expression.page.teaching import Teaching
 from audio_expression.profiles import Profiles
 from audio_expression.synthesis import load_voice
 from audio_expression.vocabulary import STUDY_VOCABULARY
+from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import data_folder
 from support.commands import refusal
 from support.teaching import CONTRARY, Visitor, opinions_in, serving
@@ -137,3 +138,9 @@ def test_it_listens_on_loopback_and_a_port_in_use_gets_one_message():
         assert f"{port}: Address already in use" in message
         server.terminate()
         assert server.wait(60) == 0
+
+
+def test_a_token_that_cannot_be_stored_gets_one_message(tmp_path):
+    (tmp_path / "data").write_text("a file where the data folder should be")
+    with pytest.raises(NonverbalError, match="cannot write"):
+        stored_token()

@@ -42,19 +42,19 @@ def heard(ros, recording, count):
     return loops(recording.samples)[:count]
 
 
-def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse):
-    node = SoundNode(ros, env=pulse.env, play=["stuck=repeat"], voice="spot")
+def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse, quick):
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick, voice="spot")
     publisher = ros.node.create_publisher(String, "robot_state", 10)
     timer = ros.node.create_timer(0.1, lambda: publisher.publish(String(data="stuck")))
     with pulse.recording() as recording:
         (first, loop), (second, again) = heard(ros, recording, 2)
-        assert recognise(loop, "spot") == recognise(again, "spot") == (180, 4, "down")
-        assert 8 * 60 / (second - first) == pytest.approx(180, rel=0.05)
+        assert recognise(loop, "spot") == recognise(again, "spot") == (300, 4, "down")
+        assert 8 * 60 / (second - first) == pytest.approx(300, rel=0.05)
 
         ros.node.destroy_timer(timer)
         ros.node.destroy_publisher(publisher)
         node.until(state="")
-        ros.until(lambda: recording.ends_in_silence(1.5))  # longer than the loop's own pause
+        ros.until(lambda: recording.ends_in_silence(1.0))  # longer than the loop's own pause
     assert node.diagnostics()[0] == "nobody publishes a std_msgs/String on /robot_state"
 
 
