@@ -21,6 +21,7 @@ from pydantic import (
 from audio_expression.sound import PARAMETERS, Sound, check_level
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
 
 MAX_STATES = 20
 MAX_SOUNDS = 2000
@@ -176,7 +177,7 @@ class Vocabulary(BaseModel):
 
 def load_vocabulary(path: str | Path | None = None) -> Vocabulary:
     """The vocabulary in a YAML file; without one, the study's."""
-    return load_yaml(Vocabulary, Path(path).expanduser()) if path else STUDY_VOCABULARY
+    return load_yaml(Vocabulary, user_path(path)) if path else STUDY_VOCABULARY
 
 
 def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -> dict[str, State]:

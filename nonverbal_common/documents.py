@@ -12,6 +12,7 @@ from nonverbal_common.storage import read_limited, write_atomically
 
 MAX_DOCUMENT_BYTES = 16_000_000
 MAX_YAML_BYTES = 1_000_000
+MAX_YAML_VALUES = 500_000
 
 D = TypeVar("D", bound="Document")
 M = TypeVar("M", bound=BaseModel)
@@ -47,9 +48,20 @@ class Document(BaseModel):
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """PyYAML lets the last of two equal keys win, which would silently drop the first."""
+    def construct_document(self, node: yaml.Node) -> Any:
+        """Aliases of aliases make a small file huge, or endless, for whoever walks it."""
+        waiting, count = [node], 0
+        while waiting:
+            if (count := count + 1) + len(waiting) > MAX_YAML_VALUES:
+                raise ValueError(f"its aliases make more than {MAX_YAML_VALUES:,} values")
+            if isinstance(current := waiting.pop(), yaml.MappingNode):
+                waiting += [part for pair in current.value for part in pair]
+            elif isinstance(current, yaml.SequenceNode):
+                waiting += current.value
+        return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML lets the last of two equal keys win, which would silently drop the first."""
         seen = set()
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
             if key.value in seen:

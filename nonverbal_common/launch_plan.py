@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
 
 ARGUMENTS = {
     "namespace": ("", "The robot's namespace."),
@@ -67,7 +67,7 @@ def _switch(arguments: Mapping[str, str], name: str) -> bool:
 def _parameter_files(name: str) -> list[str]:
     if not name:
         return []
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not path.is_file():  # launch_ros would only warn, and start the nodes with their defaults
         raise NonverbalError(f"params_file: there is no file {path}")
     return [str(path)]

@@ -16,6 +16,11 @@ def data_folder(kind: str) -> Path:
     return platformdirs.user_data_path("nonverbal_hri") / kind
 
 
+def user_path(written: str | Path) -> Path:
+    """With `~` expanded. Unlike `Path.expanduser`, a mistyped `~name` is just a missing file."""
+    return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
 def checked_name(name: str) -> str:
     """A profile's name, once it is known to be safe as a file name."""
     if not re.fullmatch(r"\w[\w .-]{0,59}", name):

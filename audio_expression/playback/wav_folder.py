@@ -8,7 +8,7 @@ import numpy as np
 
 from audio_expression.playback.output import Clip
 from audio_expression.synthesis import DEFAULT_RATE, wav_bytes
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.storage import user_path, write_atomically
 
 
 class WavFolder:
@@ -16,7 +16,7 @@ class WavFolder:
 
     def __init__(self, folder: Path) -> None:
         self.name = f"WAV files in {folder}"
-        self._folder = folder.expanduser().absolute()
+        self._folder = user_path(folder).absolute()
         self._written: dict[str, np.ndarray] = {}
 
     def path(self, clip: Clip) -> Path:

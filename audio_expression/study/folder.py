@@ -12,7 +12,7 @@ from audio_expression.synthesis import VOICES, Voice, load_voice
 from audio_expression.vocabulary import Vocabulary, load_vocabulary
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import read_limited
+from nonverbal_common.storage import read_limited, user_path
 
 PICTURE_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".gif")
 MAX_FILE_BYTES = 100_000_000
@@ -85,7 +85,7 @@ class StudyFolder:
         return Performer(voice, picture, robot.picture_shows)
 
     def _file(self, written: str) -> str:
-        return written and str((self.path / Path(written).expanduser()).absolute())
+        return written and str((self.path / user_path(written)).absolute())
 
     def _digest(self, written: str) -> str:
         """A file by its content, and anything built in by its name."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from audio_expression.synthesis.sample import load_sample
 from audio_expression.synthesis.tones import Partials, Tone
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
 
 Curve = tuple[tuple[float, float], ...]
 """Values at beats from a note's onset, with straight lines between them."""
@@ -56,7 +57,7 @@ def load_voice(name: str | Path) -> Voice:
     """A built-in voice by its name, or a voice made of the sample in an audio file."""
     if isinstance(name, str) and name.lower() in VOICES:
         return VOICES[name.lower()]
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
         raise NonverbalError(
             f"no voice {str(name)!r:.200}: give {', '.join(VOICES)}, or the path of an audio file"

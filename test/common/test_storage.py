@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from nonverbal_common.documents import MAX_YAML_BYTES, Document, load_yaml
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import checked_name, write_atomically
+from nonverbal_common.storage import checked_name, user_path, write_atomically
 
 
 class Note(Document):
@@ -50,9 +50,14 @@ def test_a_bad_document_is_refused_with_the_cause(tmp_path, content, cause):
         ("text: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("text: 2020-13-45", "not valid YAML"),
         ("text: a\ntext: b", "'text' twice"),
+        ("text: &a [*a]", "aliases"),
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
+            "aliases",
+        ),
         ("#" * (MAX_YAML_BYTES + 1), "limit"),
     ],
-    ids=["syntax", "code", "date", "repeated", "large"],
+    ids=["syntax", "code", "date", "repeated", "endless", "huge", "large"],
 )
 def test_bad_yaml_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "note.yaml").write_text(content)
@@ -94,3 +99,8 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
 def test_a_name_cannot_leave_its_folder(name):
     with pytest.raises(NonverbalError, match="cannot be a name"):
         checked_name(name)
+
+
+def test_a_mistyped_home_is_a_path_like_any_other():
+    assert user_path("~/x") == Path.home() / "x"
+    assert user_path("~nobody-here/x") == Path("~nobody-here/x")
