@@ -1,6 +1,7 @@
 """ROS parameters made from a `Settings` class."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
 from rcl_interfaces.msg import (
@@ -31,6 +32,7 @@ def declare_settings(node: Node, group: type[S], on_change: Callable[[S], None])
             raise NonverbalError(f"{name}: {error.args[0]}") from None
         values[name] = default if value is None else value
     current = group(**values)
+    _warn_of_misspellings(node, group)
 
     def apply(parameters: list[Parameter]) -> SetParametersResult:
         nonlocal current
@@ -46,6 +48,13 @@ def declare_settings(node: Node, group: type[S], on_change: Callable[[S], None])
 
     node.add_on_set_parameters_callback(apply)
     return current
+
+
+def _warn_of_misspellings(node: Node, group: type[Settings]) -> None:
+    """ROS ignores what a node does not declare, so a mistyped limit would silently not hold."""
+    for name in node._parameter_overrides.keys() - group.model_fields.keys():
+        for meant in get_close_matches(name, group.model_fields, n=1, cutoff=0.85):
+            node.get_logger().warning(f"{name} is no parameter, and is ignored: is it {meant}?")
 
 
 def _descriptor(group: type[Settings], name: str) -> ParameterDescriptor:

@@ -178,8 +178,9 @@ def test_one_goal_at_a_time_until_it_is_cancelled_or_stopped(robot):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_on_zero(ros, how):
-    robot = Robot(ros)
+def test_a_signal_ends_on_zero_and_a_mistyped_limit_is_pointed_out(ros, how):
+    robot = Robot(ros, max_forc=5)
+    assert "max_forc is no parameter, and is ignored: is it max_force?" in robot.node.log
     _, outcome = robot.begin_pushing()
     assert robot.node.stop(how) == 0
     robot.until_zero()
