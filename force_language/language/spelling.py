@@ -59,8 +59,7 @@ def english_words() -> Container[str]:
     """So that "night" and "backyard" are never mended. The first call takes a tenth of a second."""
     from spellchecker import SpellChecker
 
-    words: Container[str] = SpellChecker(language="en")
-    return words
+    return SpellChecker(language="en").word_frequency.dictionary
 
 
 def _near_words(word: str, targets: Sequence[str]) -> list[str]:

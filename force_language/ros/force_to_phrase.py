@@ -104,7 +104,8 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         if self._source.stopped:
             self._say(self._pipeline.finish())
         # The sample that was due is late, or the stream is silent: ask less and less often.
-        self._come_back_in(min(1.1 * self._timer.timer_period_ns / 1e9, SILENT_POLL))
+        longest = SILENT_POLL if self._source.inbox.published else IDLE_POLL
+        self._come_back_in(min(1.1 * self._timer.timer_period_ns / 1e9, longest))
 
     def _next_poll(self) -> float:
         due_in = self._detector.due_in

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from force_language.vocabulary import Array
+from nonverbal_common.errors import NonverbalError
 
 DEPTH = 5000  # the most that Fast DDS keeps without an XML profile
 BEST_EFFORT = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -38,9 +39,15 @@ class Inbox:
         """Gaps in the publisher's numbering. Humble does not pass the numbers on."""
         self._node = node
         self._last_number: int | None = None
-        self._subscription = node.create_subscription(
-            kind, topic, lambda _: None, qos, callback_group=_NeverRun(), raw=True
-        )
+        try:
+            self._subscription = node.create_subscription(
+                kind, topic, lambda _: None, qos, callback_group=_NeverRun(), raw=True
+            )
+        except RuntimeError as error:  # rclpy's own words for it are "invalid allocator"
+            raise NonverbalError(
+                f"cannot listen for {kind.__name__} on {topic}: does another of this node's"
+                " settings, or one of its outputs, name that topic too?"
+            ) from error
 
     def take(self) -> Batch:
         taken: list[tuple[bytes, dict[str, Any]]] = []

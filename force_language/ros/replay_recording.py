@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import chain
 
 from action_msgs.msg import GoalStatusArray
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
 from force_language.ros.inbox import RELIABLE
 from force_language.ros.messages import stamp
 from force_language.ros.settings import ReplaySettings
 from force_language.ros.tape import Entry, Tape
+from force_language.ros.transform_inbox import STATIC
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import LATCHED, Health, SuiteNode
 
@@ -21,7 +22,6 @@ MOST_PER_TICK = 100  # 20,000 messages a second, which a subscriber's queue can 
 CLOCK_STEP = 0.01  # of the recording's time
 SETTLE = 1.0  # for the other subscriptions of the nodes that were waited for
 LINGER = 2.0  # for a contact that the end cuts short to be noticed and described
-STATIC_TRANSFORMS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class ReplayRecording(SuiteNode[ReplaySettings]):
@@ -128,5 +128,5 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
 
 def _qos(topic: str, kind: type) -> QoSProfile:
     if topic.endswith("tf_static"):
-        return STATIC_TRANSFORMS
+        return STATIC
     return LATCHED if kind is GoalStatusArray else RELIABLE

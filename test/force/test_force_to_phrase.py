@@ -18,6 +18,7 @@ from force_language.recordings.bag import force_topic
 from force_language.ros.inbox import BEST_EFFORT, DEPTH, Inbox
 from force_language.ros.messages import stamp
 from nonverbal_common.bags import Bag
+from nonverbal_common.errors import NonverbalError
 from support.data import real_data
 from support.sensors import (
     OFFSET,
@@ -106,6 +107,12 @@ def test_a_bad_model_or_profile_gets_one_message(ros, tmp_path, name):
     assert node.process.wait(60) == 1
     (message,) = node.log.splitlines()
     assert message.startswith("error: ") and "junk" in message
+
+
+def test_one_topic_for_two_types_is_refused(ros):
+    ros.node.create_publisher(String, "odom", 1)
+    with pytest.raises(NonverbalError, match="cannot listen for WrenchStamped on odom"):
+        Inbox(ros.node, WrenchStamped, "odom")
 
 
 def test_tare_enable_live_parameters_and_a_warning_of_lost_samples(ros):
