@@ -10,5 +10,5 @@ builtin_interfaces/Time start
 builtin_interfaces/Time end
 geometry_msgs/Vector3 impulse     # N s
 float32 peak                      # N
-bool cut_short                    # the stream stopped before the contact did
+bool cut_short                    # the stream lacks its start or its end, so it has no modifier
 float32[] latent
