@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +17,7 @@ from force_language.models.equivariant.model import SHIPPED, Equivariant
 from force_language.trial import Trial
 from force_language.vocabulary import Array, Phrase
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
 
 MIN_RATE_HZ, MAX_RATE_HZ = 1, 1_000_000
 MAX_CONTACT_SECONDS = 3600
@@ -82,7 +82,7 @@ class Translator:
 
 def load_model(path: str | PathLike[str] | None = None, person: str | None = None) -> Translator:
     """The shipped model or the one in a file, adapted to a calibrated person if one is named."""
-    translator = Translator(read_model(Path(path or SHIPPED).expanduser()))
+    translator = Translator(read_model(user_path(path or SHIPPED)))
     if not person:
         return translator
     return translator.for_person([push.trial() for push in load_calibration(person).pushes])

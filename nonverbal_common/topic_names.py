@@ -5,10 +5,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+MAX_LENGTH = 200  # DDS allows 247, with the namespace
+
 
 def _checked(name: str) -> str:
     if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
         raise ValueError("a topic's name is words of letters, digits and '_', between slashes")
+    if len(name) > MAX_LENGTH:
+        raise ValueError(f"a topic's name has at most {MAX_LENGTH} characters")
     return name
 
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from nonverbal_common.bags import Bag, is_bag
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.estop import ESTOP_TYPES
 from nonverbal_common.ros.topics import message_class
+from nonverbal_common.storage import user_path
 
 SENSOR_TYPES = ("tf2_msgs/msg/TFMessage", "nav_msgs/msg/Odometry")
 GOAL_STATUS = "action_msgs/msg/GoalStatusArray"
@@ -42,7 +42,7 @@ class Tape:
     def __init__(self, settings: ReplaySettings) -> None:
         if not settings.recording:
             raise NonverbalError("recording: name the bag or CSV file to replay")
-        self._path, self._settings = Path(settings.recording).expanduser(), settings
+        self._path, self._settings = user_path(settings.recording), settings
         self._bag = Bag(self._path) if is_bag(self._path) else None
         self.force_topic = TABLE_TOPIC
         self.kinds: dict[str, Any] = {TABLE_TOPIC: WrenchStamped}
