@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 
-from audio_expression import LEARNERS, STUDY_VOCABULARY, Answer, make_learner
+from audio_expression import LEARNERS, STUDY_VOCABULARY, Answer, Vocabulary, make_learner
 from audio_expression.learners.bayes import LEAST_CERTAINTY
-from audio_expression.simulation.cohorts import Person, real_people
-from audio_expression.simulation.comparison import teach
+from audio_expression.simulation.cohorts import Person, real_people, synthetic_people
+from audio_expression.simulation.comparison import at_one_length, teach
 from audio_expression.simulation.listeners import Listener, synthetic_listener
 from audio_expression.simulation.people import noisy
 from audio_expression.study_tables import read_answers
@@ -18,7 +19,8 @@ from audio_expression.vocabulary import load_vocabulary
 
 RUNS = 20
 LARGE_VOCABULARY = Path(__file__).parents[1] / "config" / "vocabularies" / "delivery.yaml"
-LARGE_SEEDS = range(1000, 1060)
+LARGE_SEEDS = range(1000, 1100)
+MISFIT_RUNS = 540
 
 
 def calibration(people: Sequence[Person], answers: Sequence[Sequence[Answer]]) -> None:
@@ -72,10 +74,8 @@ def verdicts(people: Sequence[Person]) -> None:
         rows = []
         for number, person in enumerate(people):
             for seed in range(number * RUNS, (number + 1) * RUNS):
-                learner, listener = (
-                    person.learner("bayes", seed),
-                    change(person.listeners[kind](seed)),
-                )
+                learner = person.learner("bayes", seed)
+                listener = change(person.listeners[kind](seed))
                 recognition = teach(learner, listener)[-1]
                 stated = np.array(list(learner.certainty().values()))
                 doubted = (stated < LEAST_CERTAINTY) & (not learner.looks_random)
@@ -86,21 +86,71 @@ def verdicts(people: Sequence[Person]) -> None:
         print(line.format(name, *np.mean(rows, 0)))
 
 
+def outcome(curves: Sequence[list[float]]) -> str:
+    questions, recognition = np.mean([(len(curve) - 1, curve[-1]) for curve in curves], axis=0)
+    return f"{questions:.1f}, {recognition:.3f}"
+
+
+def rearranged(listener: Listener) -> Listener:
+    """The same listener, to whom the tempo or the beeps mean what the bend did."""
+    sounds = np.arange(27).reshape(3, 3, 3).swapaxes(listener.dice.integers(2), 2).ravel()
+    ratings = [[row[sound] for sound in sounds] for row in listener.ratings]
+    return replace(listener, chances=listener.chances[:, sounds], ratings=ratings)
+
+
+def stranger(seed: int) -> Listener:
+    """A synthetic listener whose ideals owe nothing to the study's starting sounds."""
+    study = STUDY_VOCABULARY
+    sounds = np.random.default_rng([seed, 1]).permutation(len(study.sounds))
+    states = {
+        name: state.model_copy(update={"sound": study.sounds[sound]})
+        for (name, state), sound in zip(study.states.items(), sounds, strict=False)
+    }
+    return synthetic_listener(Vocabulary(states=states), seed)
+
+
+def misfits(real: Sequence[Person]) -> None:
+    invented = synthetic_people(STUDY_VOCABULARY, 1)
+    cases: dict[str, tuple[Sequence[Person], Callable[[Person, int], Listener]]] = {
+        "rearranged": (real, lambda who, seed: rearranged(who.listeners["resampled"](seed))),
+        "synthetic, any ideals": (invented, lambda _, seed: stranger(seed)),
+        "synthetic": (invented, lambda who, seed: who.listeners["synthetic"](seed)),
+    }
+    print(f"\n| listeners | {' | '.join(LEARNERS)} |", "|---" * 5 + "|", sep="\n")
+    for case, (people, draw) in cases.items():
+        runs = list(zip(cycle(people), range(MISFIT_RUNS)))
+        cells = [
+            outcome([teach(who.learner(name, seed), draw(who, seed)) for who, seed in runs])
+            for name in LEARNERS
+        ]
+        print(f"| {case} | {' | '.join(cells)} |")
+
+
 def large_vocabulary() -> None:
     """Also with ratings that give the true chance away, which UCB1 profits from."""
     vocabulary = load_vocabulary(LARGE_VOCABULARY)
-    print("\n| 243 sounds | questions | recognition | telling ratings: questions | recognition |")
-    print("|---" * 5 + "|")
-    for name in LEARNERS:
-        rows = []
-        for seed in LARGE_SEEDS:
-            plain = synthetic_listener(vocabulary, seed)
-            row = []
-            for listener in (plain, with_ratings(plain, np.round(10 * plain.chances))):
-                curve = teach(make_learner(name, seed=seed, vocabulary=vocabulary), listener)
-                row += [len(curve) - 1, curve[-1]]
-            rows.append(row)
-        print("| {} | {:.1f} | {:.3f} | {:.1f} | {:.3f} |".format(name, *np.mean(rows, 0)))
+    print("\n| ratings | learner | at its end | questions to match uninformed UCB1's end |")
+    print("|---" * 4 + "|")
+    ratings: dict[str, Callable[[Listener], Listener]] = {
+        "loose": lambda same: same,
+        "exact": lambda one: with_ratings(one, np.round(10 * one.chances)),
+    }
+    for kind, change in ratings.items():
+        curves = {
+            name: [
+                teach(
+                    make_learner(name, seed=seed, vocabulary=vocabulary),
+                    change(synthetic_listener(vocabulary, seed)),
+                )
+                for seed in LARGE_SEEDS
+            ]
+            for name in LEARNERS
+        }
+        means = {name: at_one_length(runs).mean(axis=0) for name, runs in curves.items()}
+        for name, mean in means.items():
+            matched = mean >= means["ucb1-uninformed"][-1]
+            needed = matched.argmax() if matched.any() else "never"
+            print(f"| {kind} | {name} | {outcome(curves[name])} | {needed} |")
 
 
 def main(study: str) -> None:
@@ -108,6 +158,7 @@ def main(study: str) -> None:
     people = real_people(STUDY_VOCABULARY, answers)
     calibration(people, answers)
     verdicts(people)
+    misfits(people)
     large_vocabulary()
 
 

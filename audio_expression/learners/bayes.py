@@ -1,16 +1,15 @@
 """The Bayesian learner: ask what is worth most, and stop when nothing is worth a question."""
 
 import random
-import statistics
 from collections.abc import Iterable
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from audio_expression.learners.belief import Belief
 from audio_expression.learners.gain import gains
 from audio_expression.learners.kinds import Expectation, kinds_of_listener
 from audio_expression.learners.learner import FULL_CONFIDENCE, Answer, Learner
+from audio_expression.learners.ratings import Readings
 from audio_expression.learners.tally import tally
 from audio_expression.vocabulary import Vocabulary
 
@@ -20,7 +19,7 @@ PRICE = 0.045
 PRICED_SOUNDS = 27
 CONFIRMATIONS, MOST_TRIES_TO_CONFIRM = 2, 5
 NEAR_CERTAINTY = 0.955
-MOST_QUESTIONS_PER_STATE = 12
+MOST_QUESTIONS_PER_STATE = 11
 MOST_EARLIER_ANSWERS = 200
 NOT_GUESSING, SURELY_GUESSING = 0.02, 0.95
 LEAST_CERTAINTY = 0.6
@@ -35,12 +34,11 @@ class Bayes(Learner):
         earlier: Iterable[Answer] = (),
     ) -> None:
         super().__init__(vocabulary)
-        self._belief = Belief(kinds_of_listener(vocabulary, expected))
-        self._price = PRICE * min(PRICED_SOUNDS / len(vocabulary.sounds), 1) ** 0.5
+        self._readings = Readings(kinds_of_listener(vocabulary, expected))
+        self._price = PRICE * min(PRICED_SOUNDS / len(vocabulary.sounds), 1)
         dice = random.Random(f"{seed}")
         self._tie_breaks = 1e-9 * np.array([dice.random() for _ in vocabulary.sounds])
         self._tally = tally(vocabulary, ())
-        self._ratings: list[float] = []
         for answer in list(earlier)[-MOST_EARLIER_ANSWERS:]:
             self._check(answer)
             self._believe(answer)
@@ -48,7 +46,8 @@ class Bayes(Learner):
 
     @property
     def done(self) -> bool:
-        per_state, guessing = len(self.answers) / len(self._states), self._belief.guessing
+        per_state = len(self.answers) / len(self._states)
+        guessing = self._readings.belief.guessing
         if per_state >= MOST_QUESTIONS_PER_STATE or (per_state >= 1 and guessing > SURELY_GUESSING):
             return True
         return guessing < NOT_GUESSING and not self._unsettled.any()
@@ -62,7 +61,7 @@ class Bayes(Learner):
     @property
     def looks_random(self) -> bool:
         one_answer = len({answer.state for answer in self.answers}) == 1 and len(self._states) > 1
-        return self._belief.guessing > 0.5 or (one_answer and self.done)
+        return self._readings.belief.guessing > 0.5 or (one_answer and self.done)
 
     def doubts(self) -> tuple[str, ...]:
         if self.looks_random:
@@ -77,31 +76,26 @@ class Bayes(Learner):
     def _believe(self, answer: Answer) -> tuple[int, int]:
         """Update the belief, and give the answer's place in a tally."""
         heard, sound = [*self._states, None].index(answer.state), self._sound_numbers[answer.sound]
-        weight = 1.0
-        if answer.state is not None and answer.confidence is not None:
-            # People use the scale differently, so a rating counts only against their own usual one.
-            self._ratings.append(float(answer.confidence))
-            weight = np.exp((self._ratings[-1] - statistics.fmean(self._ratings)) / FULL_CONFIDENCE)
-        self._belief.update(sound, heard, weight)
+        rating = None if answer.state is None else answer.confidence
+        self._readings.update(sound, heard, None if rating is None else float(rating))
         return heard, sound
 
     def _plan(self) -> None:
         """Give each state its own sound, and find what another question would be worth."""
-        self._chances = self._belief.chances()
+        self._chances = self._readings.belief.chances()
         chosen = linear_sum_assignment(self._chances.mean[:-1] + self._tie_breaks, maximize=True)
         self._choice: list[int] = chosen[1].tolist()
         self._certainty = self._chances.mean[chosen]
         self._gains = gains(self._chances, self._choice)
-
-        tries = self._tally.sum(axis=0)[self._choice]
-        unconfirmed = (self._tally[chosen] < self._hits_needed()) & (tries < MOST_TRIES_TO_CONFIRM)
-        self._gains[chosen] = np.maximum(self._gains[chosen], self._price * unconfirmed)
+        self._gains[chosen] = np.maximum(self._gains[chosen], self._price * self._unconfirmed())
         self._unsettled = self._gains.max(axis=1) >= self._price
 
-    def _hits_needed(self) -> np.ndarray:
-        """How often each chosen sound must be named rightly, whatever the belief says."""
+    def _unconfirmed(self) -> np.ndarray:
+        """(states,): whose sound must be named rightly again, whatever the belief says."""
         contradicted = (np.count_nonzero(self._tally, axis=0) > 1).any()
-        return np.where(self._certainty < NEAR_CERTAINTY, CONFIRMATIONS, 1) + contradicted
+        needed = np.where(self._certainty < NEAR_CERTAINTY, CONFIRMATIONS, 1) + contradicted
+        answers = self._tally[:, self._choice]
+        return (answers.diagonal() < needed) & (answers.sum(axis=0) < MOST_TRIES_TO_CONFIRM)
 
     def _question(self) -> int:
         return int(np.argmax(self._gains.sum(axis=0) + self._tie_breaks))

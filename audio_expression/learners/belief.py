@@ -12,6 +12,10 @@ import numpy as np
 
 from audio_expression.learners.kinds import PROBIT, Kinds
 
+# A chance that the listener states counts as so many answers to that sound, and is taken to give
+# their general impression of it to within this variance of the log odds.
+STATED_ANSWERS, STATED_VARIANCE = 15, 1.0
+
 
 @dataclass(frozen=True)
 class Chances:
@@ -19,6 +23,11 @@ class Chances:
 
     mean: np.ndarray
     variance: np.ndarray
+
+    @property
+    def strength(self) -> np.ndarray:
+        """As a Beta variable: the number of answers that would leave us this sure."""
+        return np.maximum(self.mean * (1 - self.mean) / self.variance - 1, 1e-3)
 
 
 class Belief:
@@ -55,8 +64,8 @@ class Belief:
         spread = (1 - slips) ** 2 * own_variance + (each - mean) ** 2
         return Chances(mean, np.einsum("k,kas->as", self._weights, spread))
 
-    def update(self, sound: int, answer: int, weight: float) -> None:
-        """Take in one answer, which counts `weight` times: at most 3."""
+    def update(self, sound: int, answer: int, weight: float = 1.0) -> float:
+        """Take in one answer, which counts `weight` times (at most 3). Gives its likelihood."""
         impression, flattening = self._impression(sound)
         freshness, slips = self._kinds.freshness, self._kinds.slips
         counts = self._counts[:, :, sound]
@@ -64,12 +73,28 @@ class Belief:
         afresh, repeated = share * freshness * impression[:, answer], share * counts[:, answer]
         likelihood = afresh + repeated + slips / counts.shape[1]
 
-        self._weights = self._weights * likelihood / (self._weights @ likelihood)
+        evidence = float(self._weights @ likelihood)
+        self._weights = self._weights * likelihood / evidence
         counts[:, answer] += weight * (afresh + repeated) / likelihood
         # Only an answer made afresh says anything of the impression, and so of other sounds.
         news = weight * (afresh / likelihood)[:, None]
         slope = news * ((np.arange(counts.shape[1]) == answer) - impression) / flattening
         self._condition(sound, slope, news * impression * (1 - impression) / flattening**2)
+        return evidence
+
+    def tell_chance(self, sound: int, answer: int, chance: float) -> None:
+        """Take in how often the listener says that they would give this answer to the sound."""
+        impression, flattening = self._impression(sound)
+        given = np.arange(impression.shape[1]) == answer
+        rest = impression[:, ~given].sum(axis=1, keepdims=True)
+        others = impression * ~given / rest
+        self._counts[:, :, sound] += STATED_ANSWERS * (chance * given + (1 - chance) * others)
+
+        miss = np.log(chance / (1 - chance)) - np.log(impression[:, given] / rest)
+        slope = (given - others) / flattening
+        unsure = (slope**2 * self._variance[:, :, sound]).sum(axis=1, keepdims=True)
+        unsure += STATED_VARIANCE
+        self._condition(sound, slope * miss / unsure, slope**2 / unsure)
 
     def _condition(self, sound: int, slope: np.ndarray, curvature: np.ndarray) -> None:
         """The Gaussian update, from the log evidence's derivatives in one sound's logits."""

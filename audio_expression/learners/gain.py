@@ -13,9 +13,8 @@ def gains(chances: Chances, chosen: list[int]) -> np.ndarray:
     One answer seldom overturns a choice where two or three would, so this is the best rate over
     runs of up to LOOKAHEAD questions, with each chance taken as a Beta variable.
     """
-    mean, variance = chances.mean[:-1], chances.variance[:-1]
+    mean, strength = chances.mean[:-1], chances.strength[:-1]
     states = np.arange(len(mean))
-    strength = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
     others = mean.copy()
     others[:, chosen] = 0
     rival = np.repeat(mean[states, chosen, None], mean.shape[1], axis=1)

@@ -26,7 +26,7 @@ class Result:
     recognition: np.ndarray
     """(people,), at the end of a run."""
     curve: np.ndarray
-    """Mean recognition after 0, 1, 2... questions. A run that has ended keeps its last value."""
+    """Mean recognition after 0, 1, 2... questions."""
 
 
 def teach(learner: Learner, listener: Listener) -> list[float]:
@@ -38,6 +38,12 @@ def teach(learner: Learner, listener: Listener) -> list[float]:
     return curve
 
 
+def at_one_length(curves: Sequence[list[float]]) -> np.ndarray:
+    """(runs, questions + 1). A run that has ended keeps its last value."""
+    longest = max(map(len, curves))
+    return np.array([curve + curve[-1:] * (longest - len(curve)) for curve in curves])
+
+
 def compare(people: Sequence[Person], runs: int, seed: int, ucb1_rule: str) -> Iterator[Result]:
     seeds = np.random.default_rng(seed).integers(2**32, size=(len(people), runs)).tolist()
     for kind in people[0].listeners:
@@ -47,8 +53,7 @@ def compare(people: Sequence[Person], runs: int, seed: int, ucb1_rule: str) -> I
                 for person, own_seeds in zip(people, seeds, strict=True)
                 for run in own_seeds
             ]
-            longest = max(map(len, curves))
-            padded = np.array([curve + curve[-1:] * (longest - len(curve)) for curve in curves])
+            padded = at_one_length(curves)
             questions = np.array([len(curve) - 1 for curve in curves]).reshape(-1, runs)
             recognition = padded[:, -1].reshape(-1, runs)
             yield Result(kind, name, questions.mean(1), recognition.mean(1), padded.mean(0))

@@ -1,5 +1,7 @@
 """The Bayesian learner asks less than UCB1, and knows when it has failed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,10 +51,27 @@ def test_it_finds_what_a_steady_listener_goes_by(name, parameter, meanings):
 
 
 def test_a_rating_counts_only_against_the_listeners_own_usual_one():
-    low, high, unrated = (taught(lambda sound, r=r: (USUAL[sound.bend], r)) for r in (2, 9, None))
+    low, high, unrated = (taught(lambda sound, r=r: (USUAL[sound.bend], r)) for r in (2, 10, None))
     assert (low.scores() == high.scores()).all() and (low.scores() == unrated.scores()).all()
     wavering = taught(lambda sound: (USUAL[sound.bend], 2 if sound.bend == "down" else 9))
     assert wavering.certainty()["stuck"] != high.certainty()["stuck"]
+
+
+def test_ratings_that_give_the_true_chance_lead_to_better_sounds_sooner():
+    vocabulary = load_vocabulary(ROOT / "config" / "vocabularies" / "delivery.yaml")
+
+    def mean_run(rate):
+        runs = []
+        for seed in range(6):
+            listener = synthetic_listener(vocabulary, seed)
+            listener = replace(listener, ratings=rate(listener.chances)[..., None])
+            curve = teach(make_learner(vocabulary=vocabulary), listener)
+            runs.append((len(curve), curve[-1]))
+        return np.mean(runs, axis=0)
+
+    exact, constant = mean_run(lambda p: np.round(10 * p)), mean_run(lambda p: np.full_like(p, 8))
+    assert exact[0] < 0.8 * constant[0]
+    assert exact[1] > constant[1]
 
 
 def test_it_notices_random_answers():
