@@ -16,7 +16,7 @@ def data_folder(kind: str) -> Path:
     return platformdirs.user_data_path("nonverbal_hri") / kind
 
 
-def user_path(written: str | Path) -> Path:
+def user_path(written: str | os.PathLike[str]) -> Path:
     """With `~` expanded. Unlike `Path.expanduser`, a mistyped `~name` is just a missing file."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
 
