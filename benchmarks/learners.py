@@ -20,7 +20,7 @@ from audio_expression.vocabulary import load_vocabulary
 RUNS = 20
 LARGE_VOCABULARY = Path(__file__).parents[1] / "config" / "vocabularies" / "delivery.yaml"
 LARGE_SEEDS = range(1000, 1100)
-MISFIT_RUNS = 540
+OTHER_RUNS = 540
 
 
 def calibration(people: Sequence[Person], answers: Sequence[Sequence[Answer]]) -> None:
@@ -61,9 +61,7 @@ def unfit(listener: Listener) -> Listener:
 def verdicts(people: Sequence[Person]) -> None:
     cases: dict[str, tuple[str, Callable[[Listener], Listener]]] = {
         "resampled": ("resampled", lambda same: same),
-        "resampled, no ratings": ("resampled", lambda one: with_ratings(one, np.array(None))),
         "smoothed": ("smoothed", lambda same: same),
-        "smoothed, no ratings": ("smoothed", lambda one: with_ratings(one, np.array(None))),
         "noisy": ("noisy", lambda same: same),
         "wholly random": ("resampled", lambda one: noisy(one, 1.0)),
         "one state never named": ("resampled", unfit),
@@ -109,16 +107,21 @@ def stranger(seed: int) -> Listener:
     return synthetic_listener(Vocabulary(states=states), seed)
 
 
-def misfits(real: Sequence[Person]) -> None:
+def other_listeners(real: Sequence[Person]) -> None:
+    def rating(always: float | None) -> Callable[[Person, int], Listener]:
+        return lambda who, seed: with_ratings(who.listeners["resampled"](seed), np.array(always))
+
     invented = synthetic_people(STUDY_VOCABULARY, 1)
     cases: dict[str, tuple[Sequence[Person], Callable[[Person, int], Listener]]] = {
+        "every rating 8": (real, rating(8)),
+        "no ratings": (real, rating(None)),
         "rearranged": (real, lambda who, seed: rearranged(who.listeners["resampled"](seed))),
         "synthetic, any ideals": (invented, lambda _, seed: stranger(seed)),
         "synthetic": (invented, lambda who, seed: who.listeners["synthetic"](seed)),
     }
     print(f"\n| listeners | {' | '.join(LEARNERS)} |", "|---" * 5 + "|", sep="\n")
     for case, (people, draw) in cases.items():
-        runs = list(zip(cycle(people), range(MISFIT_RUNS)))
+        runs = list(zip(cycle(people), range(OTHER_RUNS)))
         cells = [
             outcome([teach(who.learner(name, seed), draw(who, seed)) for who, seed in runs])
             for name in LEARNERS
@@ -158,7 +161,7 @@ def main(study: str) -> None:
     people = real_people(STUDY_VOCABULARY, answers)
     calibration(people, answers)
     verdicts(people)
-    misfits(people)
+    other_listeners(people)
     large_vocabulary()
 
 
