@@ -4,6 +4,7 @@ Run as `python tools/ros_build.py SOURCE...`, it installs into the environment t
 """
 
 import os
+import shutil
 import subprocess
 import sys
 from importlib.metadata import distribution
@@ -32,6 +33,9 @@ def build(source: Path, scratch: Path, prefix: Path) -> None:
         )
         if done.returncode:
             raise RuntimeError(f"cmake failed on {source}:\n{done.stdout[-3000:]}{done.stderr}")
+    # pip would take this for an older copy of our own distribution, and remove the messages.
+    for metadata in prefix.glob("lib/python*/*-packages/nonverbal_hri-*.egg-info"):
+        shutil.rmtree(metadata)
 
 
 if __name__ == "__main__":
