@@ -1,6 +1,7 @@
 """Train the autoencoder in torch, and find how far to trust it with people it has not met."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import torch
 
@@ -15,6 +16,18 @@ LEAST_PEOPLE, INNER_FOLDS, INNER_ITERATIONS = 3, 8, 30
 ONLY_FOR_TRAINING = ("whitening", "mixing", "quirks", "people")
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The tensors are small: more threads gain nothing, and on a busy computer they lose much."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def train(
     trials: Sequence[Trial], modifiers: Sequence[str], language: Mapping[str, Array]
 ) -> dict[str, Array]:
