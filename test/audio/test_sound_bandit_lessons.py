@@ -110,9 +110,9 @@ def test_profiles_are_switched_while_running_and_the_next_start_plays_one(ros, t
         assert recognise(samples, "spot") == parameters(sound)
 
 
-def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_stops(ros):
+def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_stops(ros, pulse):
     vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
-    node = SoundNode(ros, output="files", vocabulary=vocabulary)
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary)
     assert "no lesson" in node.call(Feedback, "feedback", question_id="1").message
     assert "'bayes'" in node.call(StartLearning, "start_learning", learner="psychic").message
     assert "name" in node.call(StartLearning, "start_learning", profile="../up").message
@@ -140,7 +140,6 @@ def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_sto
     assert (again.number, again.sound) == (1, first.sound)
     assert again.id != first.id
 
-    ros.until(lambda: list(Profiles().folder.parent.glob("sounds/question.wav")))
     process = psutil.Process(node.running.process.pid)
     process.rlimit(resource.RLIMIT_FSIZE, (500, resource.RLIM_INFINITY))
     assert "cannot write" in node.answer(again).message
