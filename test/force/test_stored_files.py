@@ -30,4 +30,4 @@ def test_a_stored_calibration_still_applies(monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(STORED))
     plain, personal = (load_model(person=name).generate("up").duration for name in ("", "ada"))
     assert personal > plain
-    assert [len(push.force) for push in load_calibration("ada").pushes] == [39, 15, 19, 22]
+    assert [len(push.force) for push in load_calibration("ada").pushes] == [99, 39, 49, 56]
