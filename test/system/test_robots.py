@@ -23,7 +23,8 @@ def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse
         nodes = start_planned(ros, pulse.env, namespace=namespace, **arguments)
         ros.until(lambda: statuses and ros.node.count_publishers(f"{topic}force_phrase"))
         start_stand_in(ros, robot, namespace)
-        said = ros.until(lambda: phrases)[0]
+        # Slow discovery can make the node join in mid-push, and it rightly doubts that one.
+        said = ros.until(lambda: [phrase for phrase in phrases if not phrase.cut_short])[0]
         if mobile:
             ros.until(lambda: statuses[-1].state == "stuck" and len(heard.sound))
         assert bool(len(heard.sound)) == mobile
@@ -31,6 +32,7 @@ def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse
     with open(parameter_file(name)) as file:  # noqa: PTH123
         frame = yaml.safe_load(file)["/**/force_to_phrase"]["ros__parameters"]["frame"]
     assert (said.direction, said.header.frame_id.split("/")[-1]) == ("forward", frame)
+    assert phrases[0].direction == "forward"
     assert said.confidence > 0.7
     assert [node.stop() for node in nodes.values()] == [0] * len(nodes)
 
