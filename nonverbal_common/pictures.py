@@ -13,15 +13,20 @@ if TYPE_CHECKING:
 FORMATS = (".png", ".svg", ".pdf")
 
 
+def literal(text: str) -> str:
+    """Users' text, safe to draw: Matplotlib reads what lies between dollar signs as a formula."""
+    return text.replace("$", r"\$").encode(errors="replace").decode()
+
+
 def picture_format(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise NonverbalError(f"cannot draw into {path}: its name must end in {', '.join(FORMATS)}")
     return path.suffix[1:].lower()
 
 
-def picture_bytes(figure: "Figure", kind: str = "png") -> bytes:
+def picture_bytes(figure: "Figure", kind: str = "png", dpi: int = 150) -> bytes:
     picture = io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=150)
+    figure.savefig(picture, format=kind, dpi=dpi)
     return picture.getvalue()
 
 

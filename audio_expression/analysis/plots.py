@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from audio_expression.sound import BENDS
 from audio_expression.study_tables import PHASES
+from nonverbal_common.pictures import literal
 
 PHASE_COLOURS = ("0.7", "tab:blue")
 HEATMAP_AXES = 3
@@ -24,8 +25,8 @@ def before_and_after(trials: pd.DataFrame) -> Figure:
         for phase, shift, colour in zip(PHASES, (-0.2, 0.2), PHASE_COLOURS, strict=True):
             bars = panel.bar(places + shift, shares[phase], 0.4, color=colour, label=phase)
             panel.bar_label(bars, fmt="%.0f", fontsize="small")
-        panel.set_xticks(places, map(_literal, shares.index), rotation=20, ha="right")
-        panel.set(title=_literal(voice), ylim=(0, 110))
+        panel.set_xticks(places, map(_label, shares.index), rotation=20, ha="right")
+        panel.set(title=_label(voice), ylim=(0, 110))
     panels[0].set_ylabel("recognised (%)")
     panels[-1].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure
@@ -38,8 +39,8 @@ def steps_by_order(orders: Mapping[str, pd.DataFrame]) -> Figure:
     for panel, (order, pairs) in zip(panels, orders.items(), strict=True):
         panel.boxplot(pairs.to_numpy(), widths=0.4, showfliers=False)
         panel.plot([1, 2], pairs.to_numpy().T, "o-", color="tab:blue", alpha=0.35, markersize=4)
-        panel.set_xticks([1, 2], map(_literal, pairs.columns))
-        panel.set_title(_literal(order))
+        panel.set_xticks([1, 2], map(_label, pairs.columns))
+        panel.set_title(_label(order))
     panels[0].set(ylabel="steps", ylim=(0, None))
     return figure
 
@@ -70,14 +71,14 @@ def heatmaps(chosen: pd.DataFrame, parameters: Sequence[str]) -> Figure:
             places, (panel.xaxis, panel.yaxis, panel.zaxis), levels, strict=False
         ):
             row[:] = cell[name].map(levels[name].index)
-            axis.set_ticks(range(len(levels[name])), map(_literal, levels[name]), fontsize="small")
+            axis.set_ticks(range(len(levels[name])), map(_label, levels[name]), fontsize="small")
             axis.set_label_text(name)
         count = cell["people"].to_numpy()
         dots = panel.scatter(
             *places, c=count, s=8 + 350 * count / most, cmap="YlOrRd", vmin=0, vmax=most,
             edgecolors="0.5", linewidths=0.4, depthshade=False,
         )  # fmt: skip
-        panel.set_title(_literal(f"{state}, {learner}"))
+        panel.set_title(_label(f"{state}, {learner}"))
     label = "people with this best sound (ties shared)"
     scale = figure.add_axes((0.87, 1 - 7.5 * margin, 0.02, 6.5 * margin))
     figure.colorbar(dots, cax=scale, label=label)
@@ -88,6 +89,5 @@ def _level_order(level: int | str) -> tuple[int, int | str]:
     return BENDS.index(level) if level in BENDS else len(BENDS), level
 
 
-def _literal(text: object) -> str:
-    """Matplotlib would read what lies between two dollar signs as a formula."""
-    return str(text)[:60].replace("$", r"\$")
+def _label(text: object) -> str:
+    return literal(str(text)[:60])

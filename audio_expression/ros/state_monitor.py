@@ -38,19 +38,16 @@ class StateMonitor(SuiteNode[MonitorSettings]):
         return Health("; ".join(problems), {"state": self._published, "inputs": ", ".join(heard)})
 
     def _hear(self, source: Input, message: Any) -> None:
-        self._monitor.hear(source, message, self._now())
+        self._monitor.hear(source, message, self.now())
 
     def _step(self) -> None:
         for topic, follower in self._followers.items():
             if not follower.published:
                 self._monitor.forget_goals(topic)
-        self._publish(self._monitor.step(self._now()))
+        self._publish(self._monitor.step(self.now()))
 
     def _publish(self, state: str) -> None:
         if state != self._published:
             self._published = state
             self._publisher.publish(String(data=state))
             self.get_logger().info(state)
-
-    def _now(self) -> float:
-        return float(self.get_clock().now().nanoseconds) / 1e9

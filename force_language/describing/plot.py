@@ -10,6 +10,7 @@ from force_language.contacts.clock import Clock
 from force_language.pipeline import Utterance
 from force_language.samples import Samples
 from force_language.vocabulary import AXIS_LABELS
+from nonverbal_common.pictures import literal
 
 MAX_BINS = 1 << 15
 MAX_STRIPS = 24
@@ -71,7 +72,7 @@ class RecordingPlot:
         strips[-1].set_xlabel("time from the first sample (s)")
         figure.legend(strips[0].get_lines(), AXIS_LABELS, loc="upper right", ncol=3, frameon=False)
         title += f", in the frame {self._frame:.60}" if self._frame else ""
-        figure.suptitle(_literal(title), x=0.01, ha="left")
+        figure.suptitle(literal(title), x=0.01, ha="left")
         return figure
 
     def _label(self, axes: Any, start: float, end: float) -> None:
@@ -83,11 +84,6 @@ class RecordingPlot:
         crowded = len(contacts) > 1 and np.diff(middles).min() < (end - start) / 20
         every = math.ceil(len(contacts) / MAX_LABELS_PER_STRIP) or 1
         for middle, (_, _, phrase) in list(zip(middles, contacts, strict=True))[::every]:
-            text = _literal(phrase if crowded else phrase.replace(" ", "\n"))
+            text = literal(phrase if crowded else phrase.replace(" ", "\n"))
             style = {"rotation": 90 * crowded, "fontsize": 8}
             axes.text(middle, 1.02, text, transform=place, ha="center", va="bottom", **style)
-
-
-def _literal(text: str) -> str:
-    """Matplotlib reads what lies between dollar signs as mathematics."""
-    return text.replace("$", r"\$").encode(errors="replace").decode()

@@ -1,6 +1,5 @@
 """The paper's figure: for each protocol, a heatmap of models against metrics."""
 
-import io
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +9,7 @@ from matplotlib.figure import Figure
 from force_language.evaluation.metrics import LOWER_IS_BETTER, PAPER_METRICS
 from force_language.evaluation.report import title
 from force_language.evaluation.summary import Row, merit
+from nonverbal_common.pictures import picture_bytes
 
 
 def heatmaps_png(rows: list[Row]) -> bytes:
@@ -20,9 +20,7 @@ def heatmaps_png(rows: list[Row]) -> bytes:
     for place, panel in enumerate(panels, start=1):
         _draw(figure.add_subplot(down, across, place), panel)
     figure.supxlabel("In each column, darker is better and the best is bold.", fontsize=9)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
-    return picture.getvalue()
+    return picture_bytes(figure, dpi=110)
 
 
 def _draw(axes: Axes, rows: list[Row]) -> None:

@@ -45,14 +45,14 @@ class WrenchStream:
         self._halted = ""
         self._rotation()  # with no transform, refuse before anything is sent
         self._timer.reset()
-        before, next_feedback = self._now(), 0.0
+        before, next_feedback = self._node.now(), 0.0
         try:
             self._send(ZERO, before)
             while not playback.done:
                 await self._next_tick()
                 if goal.is_cancel_requested:
                     playback.release()
-                now = self._now()
+                now = self._node.now()
                 paused = now == before  # simulated time; a cancelled force must end all the same
                 elapsed = 1 / settings.rate if paused and playback.released else now - before
                 force, before = playback.advance(elapsed), now
@@ -70,7 +70,7 @@ class WrenchStream:
     def halt(self, reason: str) -> None:
         """Zero at once, whatever the rate limit; `play` then raises the reason."""
         if self._tick is not None:
-            self._send(ZERO, self._now())
+            self._send(ZERO, self._node.now())
             self._halted = reason
 
     def close(self) -> None:
@@ -88,23 +88,20 @@ class WrenchStream:
         if self._tick is not None and not self._tick.done():
             self._tick.set_result(True)
 
-    def _now(self) -> float:
-        return float(self._node.get_clock().now().nanoseconds / 1e9)
-
     def _hear_transforms(self) -> None:
         if self._tf is not None:
-            self._tf.update(lambda sent: np.full_like(sent, self._now()))
+            self._tf.update(lambda sent: np.full_like(sent, self._node.now()))
 
     def _rotation(self) -> Array:
         if self._tf is None:
             return np.eye(3)
         self._hear_transforms()
-        now = np.array([self._now()])
+        now = np.array([self._node.now()])
         return self._tf.transforms.rotations(self.frame, self._node.settings.frame, now)[0]
 
     def _send_zeros(self) -> None:
         for _ in range(FINAL_ZEROS):
-            self._send(ZERO, self._now())
+            self._send(ZERO, self._node.now())
 
     def _send(self, force: Array, now: float) -> None:
         message = WrenchStamped()

@@ -85,7 +85,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
 
     def _age(self, command: WrenchStamped) -> float:
         stamp = command.header.stamp.sec + command.header.stamp.nanosec / 1e9
-        return float(self.get_clock().now().nanoseconds / 1e9 - stamp) if stamp else 0.0
+        return self.now() - float(stamp) if stamp else 0.0
 
     def _eased_in(self, command: WrenchStamped, force: float) -> WrenchStamped:
         """Unless the sender has just come from zero itself, its force would arrive as a step."""

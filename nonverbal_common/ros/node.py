@@ -52,6 +52,10 @@ class SuiteNode(Node, Generic[S]):
         self.stopped = True
         self._wake.trigger()
 
+    def now(self) -> float:
+        """Seconds on the node's clock, which is simulated under `use_sim_time`."""
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
     def every(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer on the steady clock, which runs on while simulated time is paused."""
         return self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
