@@ -12,7 +12,7 @@ class RecordingSettings(Settings):
     columns: tuple[str, ...] = setting(
         (),
         "A table's force columns, and after them any torque columns: headers as written, or"
-        " numbers counted from 1",
+        " numbers counted from 1 (from 0 if one is 0)",
     )
     rate: float = setting(
         0.0,

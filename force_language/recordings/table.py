@@ -1,5 +1,6 @@
 """The forces in a table."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from force_language.recordings.columns import ForceColumns, choose_columns, is_expected
+from force_language.recordings.counts import check_newtons
+from force_language.recordings.headings import seconds_named, topic_of
 from force_language.recordings.settings import RecordingSettings
 from force_language.recordings.times import (
     SECONDS,
     TIME_OF_DAY,
-    can_time_a_push,
+    fault_in_times,
     seconds_of_day,
     seconds_per_unit,
 )
@@ -23,9 +26,7 @@ from nonverbal_common.tables import Column
 from nonverbal_common.tables.layout import Layout, find_layout
 from nonverbal_common.tables.units import factor, known_units
 
-HEAVY_TOOL, HEAVIEST_TOOL = 250.0, 1500.0
-"""Newtons at rest along one axis: above the first they may be raw counts, above the second are."""
-OPENING_ROWS = 10_000
+log = logging.getLogger(__name__)
 
 
 def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
@@ -47,18 +48,25 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
 
     from nonverbal_common.tables.rows import read_up_to_fault
 
-    times, checked = _Times(layout, columns, settings), False
+    times, first = _Times(layout, columns, settings), layout.headings[columns.force[0]]
+    unit_known, notice = bool(settings.scale or first.unit), columns.notice
+    shared_rows = layout.headings[0].text == "__time" or topic_of(first)
     for _, values in read_up_to_fault(layout, wanted):
-        if columns.topic:  # the rows of other topics
+        if shared_rows:  # PlotJuggler leaves the force empty in the rows of other topics
             own = ~np.isnan([values[at] for at in columns.force]).all(axis=0)
             values = {at: column[own] for at, column in values.items()}
         force = np.array([values[at] for at in columns.force]).T
         if not len(force):
             continue
-        if not checked and not settings.scale and not layout.headings[columns.force[0]].unit:
-            checked = _check_newtons(path, force)
+        if not unit_known and np.isfinite(force).all(axis=1).any():
+            check_newtons(path, force)
+            unit_known = True
         torque = np.array([values[at] for at in columns.torque]).T if columns.torque else None
-        yield Samples(*times.of(values, len(force)), force, torque, frame)
+        samples = Samples(*times.of(values, len(force)), force, torque, frame)
+        if notice:  # only now, so that a refusal comes alone
+            log.warning(notice)
+            notice = ""
+        yield samples
 
 
 def _wanted(
@@ -79,27 +87,6 @@ def _wanted(
     return wanted
 
 
-def _check_newtons(path: Path, force: Array) -> bool:
-    """Whether there was anything to check."""
-    finite = force[np.flatnonzero(np.isfinite(force).all(axis=1))[:OPENING_ROWS]]
-    if len(finite) and _are_counts(finite):
-        raise NonverbalError(
-            f"{path} rests at {np.abs(np.median(finite, axis=0)).max():.0f}, so it seems to hold a"
-            " sensor's raw counts, not newtons. Give the newtons per count with --scale, or"
-            " --scale 1 if they are newtons"
-        )
-    return bool(len(finite))
-
-
-def _are_counts(force: Array) -> bool:
-    """A heavy tool loads mainly one axis. Counts rest high on several, or come in coarse steps."""
-    rest = np.abs(np.median(force, axis=0))
-    high = np.count_nonzero(rest > HEAVY_TOOL)
-    if high != 1:
-        return bool(high)
-    return bool(rest.max() > HEAVIEST_TOOL or np.abs(force - force.round(1)).max() < 1e-4)
-
-
 class _Times:
     """Each time column's unit is settled by its first stretch."""
 
@@ -108,7 +95,8 @@ class _Times:
         self._seconds: dict[int, float] = {}
         self._checked = bool(settings.rate)
         if len(columns.stamp) == 2:
-            self._seconds.update(zip(columns.stamp, (1.0, 1e-9), strict=True))
+            whole, fraction = columns.stamp
+            self._seconds = {whole: 1.0, fraction: seconds_named(layout.headings[fraction]) or 1e-9}
         if settings.time_unit != "auto":
             for at in columns.stamp[:1] if columns.time is None else [columns.time]:
                 self._seconds.setdefault(at, SECONDS[settings.time_unit])
@@ -118,10 +106,10 @@ class _Times:
         time, parts = self._columns.time, self._columns.stamp
         stamp = sum((self._in_seconds(at, values[at]) for at in parts), np.zeros(count))
         received = stamp if time is None else self._in_seconds(time, values[time])
-        if not self._checked and not (can_time_a_push(stamp) or can_time_a_push(received)):
+        if not self._checked and (fault := fault_in_times(received)) and fault_in_times(stamp):
             raise NonverbalError(
-                f"{self._layout.path}: its times stand still, or change only by the second. Give"
-                " the samples per second with --rate"
+                f"{self._layout.path}: its times {fault}. To do without them, give the samples"
+                " per second with --rate"
             )
         self._checked = True
         return stamp if parts else received, received

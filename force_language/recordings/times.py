@@ -1,19 +1,24 @@
 """A table's times, in seconds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from force_language.vocabulary import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables.columns import Heading
+from nonverbal_common.tables.layout import is_number
 from nonverbal_common.tables.units import factor
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 # `rostopic echo -p` and PlotJuggler name no unit, but always use the same.
 UNITS_BY_TOOL = {"%time": "ns", "field.header.stamp": "ns", "__time": "s"}
 SENSOR_RATES_HZ = (4.5, 8500.0)
+USABLE_STEPS = (2e-5, 1.5)
+JITTER = 0.25
+SHORTEST_LAP = 3.0
+"""Seconds. Times that go back more often than this are not those of a looped recording."""
 UNIX_TIMES = (1e9, 4e9)
 TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 
@@ -23,26 +28,25 @@ def seconds_per_unit(heading: Heading, times: Array) -> float:
     unit = heading.unit or UNITS_BY_TOOL.get(heading.text, heading.text)
     if (named := factor(unit, "s")) is not None:
         return named
-    if heading.unit:
-        raise NonverbalError(f"is in {heading.unit!r:.30}: give --time-unit, or --rate")
     times = times[np.isfinite(times) & (times != 0)]
-    if len(times) < 3:
-        return 1.0  # too short to hold a contact in any unit
-    step = _usual_step(times)
+    if len(times) < 3 or not (step := _usual_step(times)):
+        return 1.0  # they time no contact in any unit
     rated = [
         u for u, s in SECONDS.items() if 1 / SENSOR_RATES_HZ[1] < step * s < 1 / SENSOR_RATES_HZ[0]
     ]
     dated = [
         u
         for u, s in SECONDS.items()
-        if UNIX_TIMES[0] < np.median(times) * s < UNIX_TIMES[1] and 0 < step * s < 2
+        if UNIX_TIMES[0] < np.median(times) * s < UNIX_TIMES[1] and 0 < step * s < 0.9
     ]
-    counts_rows = times[0] == 1 and (np.diff(times) == 1).all()
+    if heading.unit and not dated:
+        raise NonverbalError(f"is in {heading.unit!r:.30}: give --time-unit, or --rate")
+    counts_rows = (np.diff(times) == 1).all()
     units = dated or ([] if counts_rows else rated)
     if len(units) != 1:
         raise NonverbalError(
             f"goes up by {step:.3g} a row, which does not settle its unit: give --time-unit"
-            f" ({', '.join(SECONDS)}), or --rate"
+            f" ({', '.join(SECONDS)}), another --time-column, or --rate"
         )
     return SECONDS[units[0]]
 
@@ -58,13 +62,27 @@ def seconds_of_day(texts: Iterable[str]) -> Array:
     )
 
 
-def can_time_a_push(seconds: Array) -> bool:
-    """Not if the times are missing, stand still, or are rounded to the second."""
-    steps = np.diff(seconds[np.isfinite(seconds)])
+def keep_rising(cells: Sequence[str]) -> bool:
+    """As times do, though a sensor's may jitter. A force at rest goes down as often as up."""
+    numbers = [float(cell.replace(",", ".")) for cell in cells if is_number(cell)]
+    values = np.array(numbers) if numbers else seconds_of_day(cells)
+    lag = min(10, len(values) - 1)
+    return lag > 0 and bool((values[lag:] > values[:-lag]).all())
+
+
+def fault_in_times(seconds: Array) -> str:
+    """Why these cannot time a push, if they cannot. It completes "its times ..."."""
+    steps = np.diff(seconds[np.isfinite(seconds) & (seconds != 0)])
     rises = steps[steps > 0]
-    if len(seconds) < 20 or 2 * len(rises) > len(seconds):
-        return True
-    return len(rises) > 0 and float(np.median(rises)) < 0.5
+    if len(seconds) < 20:
+        return ""
+    if not len(rises) or (2 * len(rises) < len(seconds) and np.median(rises) >= 0.5):
+        return "do not go forward, or only by the second"
+    if (backs := np.count_nonzero(steps < -JITTER)) > max(2, rises.sum() / SHORTEST_LAP):
+        return f"go back {backs} times, as when a fraction is written without its leading zeros"
+    if rises.sum() < len(steps) * USABLE_STEPS[0] or np.mean(rises > USABLE_STEPS[1]) > 0.5:
+        return f"go up by {np.median(rises):.3g} s a row, so they may need another --time-unit"
+    return ""
 
 
 def _usual_step(times: Array) -> float:

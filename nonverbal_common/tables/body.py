@@ -23,7 +23,7 @@ def open_quote(layout: Layout, line: int) -> RowError:
 
 
 class Body(io.TextIOBase):
-    """Comments and lines of spaces are emptied, not removed, so that lines keep their numbers."""
+    """Lines that hold no row are emptied, not removed, so that the others keep their numbers."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -66,6 +66,9 @@ class Body(io.TextIOBase):
                 )
             if self._length - self._parsed_length > MAX_CHUNK_LENGTH:
                 raise open_quote(layout, self._line)
+            # A logger that appends repeats the header. One letter is far quicker to rule out.
+            if layout.header and layout.header[0] in block:
+                block = f"\n{block}".replace(f"\n{layout.header}\n", "\n\n")[1:]
             if "#" in block or (" " in block and (" \n" in block or "!\n" in block)):
                 block = void.sub(r"\1", block)
             yield block

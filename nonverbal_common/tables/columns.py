@@ -9,6 +9,8 @@ MAX_HEADING_LENGTH = 500
 
 # `Fx (kN)`, `Fx [kN]`; but `force[0]` and `Force (X)` name an axis.
 BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[{]\s*(?:in )?(?![xyzXYZ]\W$)([^\d\s][^()\[\]{}]*)[)\]}]")
+# `Force (kN) X`
+INNER_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]](.+)")
 # `time_ms`, `Fx / kN`, `Fx in kN`
 TRAILING_UNIT = re.compile(r"(.+?)(?: in |[ _/.,-]{1,3})([^\W_]+)")
 
@@ -26,6 +28,8 @@ class Heading:
         text = cell.strip()[:MAX_HEADING_LENGTH]
         if match := BRACKETED_UNIT.fullmatch(text):
             return cls(text, match[1], match[2].strip())
+        if (match := INNER_UNIT.fullmatch(text)) and is_unit(match[2]):
+            return cls(text, match[1] + match[3], match[2])
         if (match := TRAILING_UNIT.fullmatch(text)) and is_unit(match[2]):
             return cls(text, match[1], match[2])
         return cls(text, text)

@@ -17,6 +17,7 @@ SEPARATORS = ("\t", ";", ",", " ")
 HEAD_LINES = 200
 MAX_COLUMNS = 10_000
 NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+WORD_AND_UNIT = re.compile(r"[^\s(\[]\S* [(\[][^\s\d]+[)\]]|\S+")
 
 Row = list[str]
 
@@ -25,6 +26,8 @@ Row = list[str]
 class Layout:
     path: Path
     separator: str
+    header: str
+    """Its line, as written."""
     headings: tuple[Heading, ...]
     """One per column; all are empty where the table has no header."""
     skipped: int
@@ -53,20 +56,29 @@ def find_layout(path: Path, expected: Callable[[Heading], bool]) -> Layout:
         raise NonverbalError(f"{path} is empty")
     if max(line.count(separator) for line in lines for separator in "\t;,") >= MAX_COLUMNS:
         raise NonverbalError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
-    splits = {separator: [_cells(line, separator) for line in lines] for separator in SEPARATORS}
+    used = [s for s in SEPARATORS if s == "," or any(s in line for line in lines)]
+    splits = {separator: [_cells(line, separator) for line in lines] for separator in used}
     separator, header, start = (
         _by_names(lines, splits, expected) or _by_numbers(lines, splits) or _first_line(splits)
     )
+    names = [""] * len(splits[separator][start]) if header is None else splits[separator][header]
+    separator = _between_values(splits, separator, start, len(names))
     rows = splits[separator]
-    names = [""] * len(rows[start]) if header is None else rows[header]
     headings = tuple(map(Heading.parse, names))
     if start < len(rows) and _holds_units(rows[start]):
         units = zip(headings, chain(rows[start], repeat("")), strict=False)
         headings = tuple(replace(h, unit=unit.strip("()[]-") or h.unit) for h, unit in units)
         start += 1
     data = (row for row, line in zip(rows[start:], lines[start:], strict=True) if line[:1] != "#")
+    first_rows = tuple(row for row in data if any(row))
+    if separator == " " and first_rows and (width := max(map(len, first_rows))) < len(names):
+        raise NonverbalError(
+            f"{path} has {len(names)} words in its header and {width} values in a row: between"
+            " spaces, each heading must be one word"
+        )
     spaced = any(f"{separator} " in line for line in lines[start:])
-    return Layout(path, separator, headings, start, tuple(row for row in data if any(row)), spaced)
+    written = "" if header is None else lines[header]
+    return Layout(path, separator, written, headings, start, first_rows, spaced)
 
 
 def is_number(cell: str) -> bool:
@@ -82,7 +94,9 @@ def _by_names(
     best, found = (1.0, True), None
     for separator, rows in splits.items():
         for index, row in enumerate(rows):
-            words = (cell for cell in row if cell and cell[0] not in "+-0123456789")
+            words = [c for c in row if c and c[0] not in "+-0123456789" and c[-1] not in ",;"]
+            if len(words) < 2:
+                continue
             named = {cell for cell in words if expected(Heading.parse(cell))}
             # Prose, such as a title that mentions the columns, splits at spaces too.
             count = len(named) if separator != " " else len(named) ** 2 / max(len(row), 1)
@@ -109,14 +123,23 @@ def _by_numbers(lines: list[str], splits: dict[str, list[Row]]) -> Found | None:
 
 def _first_line(splits: dict[str, list[Row]]) -> Found:
     index = next((index for index, row in enumerate(splits[","]) if any(row)), 0)
-    return max(",;\t", key=lambda separator: len(splits[separator][index])), index, index + 1
+    return max(",;\t", key=lambda s: len(splits[s][index]) if s in splits else 0), index, index + 1
+
+
+def _between_values(splits: dict[str, list[Row]], separator: str, start: int, width: int) -> str:
+    """The rows' separator. A header that was typed into `np.savetxt` often has another."""
+    row = next((at for at, cells in enumerate(splits[separator]) if at >= start and cells), None)
+    if row is None or len(splits[separator][row]) > 1:
+        return separator
+    return next((s for s, rows in splits.items() if len(rows[row]) == width), separator)
 
 
 def _cells(line: str, separator: str) -> Row:
-    line = line.removeprefix("#")  # as NumPy writes a header
-    line = re.sub(r"\[(\d+),(\d+)\]", r"[\1 \2]", line)  # PlotJuggler's unquoted `covariance[0,1]`
+    line = line.removeprefix("#").removeprefix("% ")  # as NumPy and MATLAB mark a header
     if separator == " ":
-        return line.split()[:MAX_COLUMNS]
+        return WORD_AND_UNIT.findall(line)[:MAX_COLUMNS]
+    if "[" in line:  # PlotJuggler's unquoted `covariance[0,1]`
+        line = re.sub(r"\[(\d+),(\d+)\]", r"[\1 \2]", line)
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:  # one cell longer than the module allows: no header, and no number

@@ -108,6 +108,8 @@ def _parsed(
             body.parsed_to(line)
             if spare and (overflow := chunk[width].first_valid_index()) is not None:
                 raise _too_many_cells(layout, overflow)
+            if not wide and chunk.index.start == layout.skipped:  # cheaper than dropping it below
+                chunk = chunk.iloc[1:]
             yield chunk.dropna(how="all") if chunk.iloc[:, 0].hasnans else chunk
     except pd.errors.ParserError as error:
         if body.fault:

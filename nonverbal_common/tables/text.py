@@ -14,6 +14,8 @@ NOT_TEXT = "is not a table of UTF-8 text: from a spreadsheet, save it as 'CSV UT
 
 def blocks(path: Path) -> Iterator[str]:
     """The text in blocks of whole lines, with every kind of line end as a newline."""
+    if path.is_fifo() or path.is_char_device():
+        raise NonverbalError(f"{path} is a stream, which cannot be read twice: save it to a file")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:

@@ -1,4 +1,5 @@
 import gzip
+import os
 import struct
 from contextlib import nullcontext
 from dataclasses import replace
@@ -35,7 +36,7 @@ def table(folder, header, row, name="forces.csv"):
             f"unix_{unit}": EPOCH * n + times[unit]
             for unit, n in (("s", 1), ("ms", 1000), ("ns", 10**9))
         }
-        parts = {"sec": EPOCH + ms // 1000, "nanosec": ms % 1000 * 10**6}
+        parts = {"sec": EPOCH + ms // 1000, "nanosec": ms % 1000 * 10**6, "usec": ms % 1000 * 1000}
         f, m = (",".join(map(str, half)) for half in (numbers[:3], numbers[3:]))
         lines.append(row.format(f=f, m=m, x=numbers, **times, **parts))
     (folder / name).write_text("\n".join(lines) + "\n")
@@ -171,6 +172,28 @@ TABLES = {
     "wrench": ("t_rel," + ",".join(f"wrench_{n}" for n in range(6)), "{s},{f},0,0,0"),
     "Franka": ("times," + ",".join(f"O_F_ext_hat_K[{n}]" for n in range(6)), "{s},{f},0,0,0"),
     "axes in brackets": ("timestamp_utc,Force (X),Force (Y),Force (Z)", "{unix_s},{f}"),
+    "no header, times of day": ("", "2026-02-01 09:30:{s:06.3f},{f},{m}"),
+    "aligned": ("  Time (ms)  Fx (N)  Fy (N)  Fz (N)", "{ms:9} {x[0]:8} {x[1]:8} {x[2]:8}"),
+    "MATLAB": ("% time fx fy fz", "{s} {x[0]} {x[1]} {x[2]}"),
+    "savetxt, commas in the header": ("# t, fx, fy, fz", "{s} {x[0]} {x[1]} {x[2]}"),
+    "savetxt, commas in the rows": ("# t fx fy fz", "{s},{f}"),
+    "comma and tab": ("t,\tfx,\tfy,\tfz", "{s},\t{x[0]},\t{x[1]},\t{x[2]}"),
+    "the header again": ("t,fx,fy,fz", "{s},{f}\nt,fx,fy,fz"),
+    "capitals": ("systemTime,tcpFxRaw,tcpFyRaw,tcpFzRaw", "{s},{f}"),
+    "units inside": ("Time (UTC),Force(N) X,Force(N) Y,Force(N) Z", "{unix_s},{f}"),
+    "a commanded force too": ("t,fx_des,fy_des,fz_des,fx,fy,fz", "{s},0,0,9,{f}"),
+    "a period before the time": ("cycle_time,time_from_start,fx,fy,fz", "0.01,{s},{f}"),
+    "a coarse clock first": ("timestamp,millis,fx,fy,fz", "2026-02-01 09:30:{s:02.0f},{ms},{f}"),
+    "a time by its unit": ("Zeit [ms],Fx,Fy,Fz", "{ms},{f}"),
+    "microseconds apart": ("time_sec,time_usec,fx,fy,fz", "{sec},{usec},{f}"),
+    "rostopic echo, Franka": (
+        "%time," + ",".join(f"field.O_F_ext_hat_K{n}" for n in range(6)),
+        "{unix_ns},{f},0,0,0",
+    ),
+    "PlotJuggler, dots": (
+        f"__time,imu/header/stamp,{plotjuggler('ft/wrench', '.')}",
+        "{s},77,,,,,,\n{s},,{f},{m}",
+    ),
     "no header": ("", "{s},{f},{m}"),
     "no header, a title": ("Trial 3, 2, 1, go", "{ms},{f},{m}"),
 }
@@ -206,6 +229,10 @@ def test_a_european_spreadsheet_in_other_units_is_converted(tmp_path):
         ("t,fx,fy,fz", "5,{f}", "--rate", {"rate": 100}),
         ("", "0,0,tool0,{f},{m}", "--rate", {"rate": 100}),
         ("t,fx,fy,fz", "{row},{f}", "--time-unit", {"rate": 100}),
+        ("", "5{row:03},{f}", "--time-unit", {"rate": 100}),
+        ("time_s,fx,fy,fz", "{ms},{f}", "by 10 s a row.*--time-unit", {"time_unit": "ms"}),
+        ("%time,fx,fy,fz", "{s},{f}", "--time-unit", {"time_unit": "s"}),
+        ("t,target_fx,target_fy,target_fz", "{s},{f}", "--columns", {"columns": ("2", "3", "4")}),
         ("t (ticks),fx,fy,fz", "{ms},{f}", "--time-unit", {"time_unit": "ms"}),
         ("when,fx,fy,fz", "{s},{f}", "--time-column", {"time_column": "when"}),
         ("t,a,b,c", "{s},{f}", "--columns", {"columns": ("a", "b", "c")}),
@@ -272,6 +299,66 @@ def test_a_heavy_tool_is_told_from_raw_counts(tmp_path, rest, decimals, counts):
         np.testing.assert_allclose(read(path).force, force)
 
 
+def test_tared_counts_are_told_by_their_size_but_a_spike_is_not(tmp_path):
+    path, force = tmp_path / "forces.csv", SAMPLES.force.copy()
+    force[7], force[100:150] = 5000, 1e30
+    np.savetxt(path, np.column_stack([T, force]), header="t fx fy fz")
+    np.testing.assert_allclose(read(path).force, force)
+    for counts in (SAMPLES.force * 1000.3, (SAMPLES.force * 200).round()):
+        np.savetxt(path, np.column_stack([T, counts]), header="t fx fy fz")
+        with pytest.raises(NonverbalError, match=r"raw counts.*--scale"):
+            read(path)
+
+
+def test_times_that_go_back_every_second_are_refused_but_laps_are_not(tmp_path):
+    path, rows = tmp_path / "forces.csv", range(2000)
+    path.write_text("t,fx,fy,fz\n" + "".join(f"{n // 100}.{n % 100},1,2,3\n" for n in rows))
+    with pytest.raises(NonverbalError, match=r"go back 20 times.*--rate"):
+        read(path)
+    path.write_text("t,fx,fy,fz\n" + "".join(f"{n % 400 / 100},1,2,3\n" for n in rows))
+    assert len(read(path)) == 2000
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "first"),
+    [
+        ("t,fx,fy,fz,tx,ty,tz", "{s},{f},{m}", 2),
+        ("t,x,y,z,fx,fy,fz", "{s},{m},{f}", 5),
+        ("t,a,b,c", "{s},{f}", 2),
+        ("", "{s},{f},{m}", 2),
+        ("", "{sec},{nanosec},tool0,{f},{m}", 4),
+    ],
+)
+def test_numbers_counted_from_zero_are_caught_where_the_table_shows_it(
+    tmp_path, header, row, first
+):
+    path, right = table(tmp_path, header, row), [str(first + axis) for axis in range(3)]
+    with pytest.raises(NonverbalError, match=f"counts from 1.*give {','.join(right)}$"):
+        read(path, columns=[str(int(number) - 1) for number in right], rate=100)
+    np.testing.assert_allclose(read(path, columns=right).force, SAMPLES.force)
+
+
+@pytest.mark.parametrize(
+    ("columns", "start", "shown"),
+    [
+        ("", 0, "1 ('0.1257'), 2 ('-0.1321'), 3 ('0.6404'), counting from 1"),
+        ("012", 0, "0 ('0.1257'), 1 ('-0.1321'), 2 ('0.6404'), counting from 0"),
+        ("345", 2, "3 ('0.6404'), 4 ('0.1049'), 5 ('-0.5357'), counting from 1"),
+    ],
+)
+def test_columns_taken_by_their_place_are_shown(tmp_path, caplog, columns, start, shown):
+    found = read(table(tmp_path, "", "{f},{m}"), columns=tuple(columns), rate=100)
+    np.testing.assert_allclose(found.force, NUMBERS[:, start : start + 3])
+    (message,) = caplog.messages
+    assert message.endswith(shown)
+
+
+def test_a_pipe_is_refused_because_it_cannot_be_read_twice(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(NonverbalError, match="save it to a file"):
+        read(tmp_path / "pipe")
+
+
 def test_a_rate_overrides_a_time_column(tmp_path):
     found = read(table(tmp_path, "t,fx,fy,fz", "#REF!,{f}"), rate=200)
     np.testing.assert_allclose(found.stamp, T / 2)
@@ -280,7 +367,15 @@ def test_a_rate_overrides_a_time_column(tmp_path):
 @pytest.mark.parametrize(
     ("header", "row", "settings", "message"),
     [
-        ("", "{f}", {"columns": ("0", "1", "2")}, "no column '0'.*numbered 1 to 3"),
+        ("", "{f}", {"columns": ("2", "3", "4")}, "no column '4'.*numbered 1 to 3"),
+        (
+            "",
+            "header:\n  stamp:\n    sec: {sec}\n---",
+            {},
+            "`ros2 topic echo` writes one with --csv",
+        ),
+        ("time stamp fx fy fz", "{s} 1 2 3", {}, "5 words in its header and 4 values"),
+        ("t,a,b,c", "{s},{f}", {"columns": ("a", "b", "c"), "time_column": "a"}, "force's columns"),
         ("t,fx,fy,fz", "", {}, "holds no force samples"),
         ("t,fx,fy,fz", "{s},1,2,overload", {}, "line 2, column 'fz': 'overload' is not a number"),
         ("t,fx,fy,fz", "{s},{f}", {"columns": ("fx", "fy")}, "three different columns"),
