@@ -76,7 +76,10 @@ def load_yaml(shape: type[M], path: Path) -> M:
     try:
         content = yaml.load(written, _StrictLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise NonverbalError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        fault = " ".join(str(error).replace('in "<byte string>",', "at").split())
+        raise NonverbalError(f"{path} is not valid YAML: {fault}") from None
+    if content is None:
+        raise NonverbalError(f"{path} is empty")
     return _validated(shape, content, path)
 
 

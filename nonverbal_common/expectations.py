@@ -81,7 +81,7 @@ def check_events(
         if event:
             entries.append(entry if entry and holds else _entry(event, entry))
     if update:
-        shown = differences if path.exists() else []
+        shown = differences if _is_written(path) else []
         _save(file.model_copy(update={"expected": entries}), path)
         return Report(shown, f"wrote {len(entries)} {kind} to {path}", passed=True)
     if differences:
@@ -90,11 +90,16 @@ def check_events(
     return Report([], f"{len(entries)} {kind}, as expected", passed=True)
 
 
+def _is_written(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
 def _load(path: Path, form: str, update: bool) -> _File:
-    if not path.exists():
+    if not _is_written(path):
         if update:
             return _File(format=form, version=1, tolerance=DEFAULT_TOLERANCE, expected=[])
-        raise NonverbalError(f"{path} does not exist: write it with --update")
+        fault = "is empty" if path.exists() else "does not exist"
+        raise NonverbalError(f"{path} {fault}: write it with --update")
     file = load_yaml(_File, path)
     if file.format != form:
         raise NonverbalError(f"{path} holds {file.format!r:.60}, not {form}")

@@ -1,5 +1,6 @@
 """A node's settings from a ROS parameter file, for a command that must agree with the node."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,6 @@ from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.settings import S
 
-MAX_NAMESPACE_DEPTH = 8
-
 
 def with_parameters(settings: S, path: Path | None, node: str) -> S:
     """The file's parameters for `node`, under those settings that were given.
@@ -19,7 +18,7 @@ def with_parameters(settings: S, path: Path | None, node: str) -> S:
     """
     if path is None:
         return settings
-    sections = _sections(load_yaml(RootModel[dict[str, Any]], path).root)
+    sections = list(_sections(load_yaml(RootModel[dict[str, Any]], path).root))
     general = [values for name, values in sections if name.endswith("*")]
     own = [(name, values) for name, values in sections if name.endswith(f"/{node}")]
     own.sort(key=lambda section: "*" not in section[0])
@@ -36,16 +35,10 @@ def with_parameters(settings: S, path: Path | None, node: str) -> S:
         raise NonverbalError(f"{path}: {error}") from None
 
 
-def _sections(tree: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+def _sections(tree: dict[str, Any], name: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
     """Each node's name or pattern, with its parameters. Namespaces may be nested keys."""
-    found, level = [], [("", tree)]
-    for _ in range(MAX_NAMESPACE_DEPTH):
-        children = {
-            id(child): (name, key, child)  # by identity, so that YAML's aliases cannot multiply
-            for name, branch in level
-            for key, child in branch.items()
-            if isinstance(child, dict)
-        }.values()
-        found += [(name, child) for name, key, child in children if key == "ros__parameters"]
-        level = [(f"{name}/{str(key).strip('/')}", child) for name, key, child in children]
-    return found
+    for key, child in tree.items():
+        if key == "ros__parameters" and isinstance(child, dict):
+            yield name, child
+        elif isinstance(child, dict):
+            yield from _sections(child, f"{name}/{str(key).strip('/')}")

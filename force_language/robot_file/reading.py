@@ -5,6 +5,8 @@ from pathlib import Path
 from nonverbal_common.parameter_files import with_parameters
 from nonverbal_common.settings import S
 
+NODE = "force_to_phrase"
+
 
 def with_config(settings: S, path: Path | None) -> S:
-    return with_parameters(settings, path, "force_to_phrase")
+    return with_parameters(settings, path, NODE)

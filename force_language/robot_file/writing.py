@@ -9,11 +9,10 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
+from force_language.robot_file.reading import NODE
 from nonverbal_common.documents import MAX_YAML_BYTES
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import read_limited, write_atomically
-
-NODE = "force_to_phrase"
 
 
 def set_parameters(path: Path, values: Mapping[str, Any]) -> None:

@@ -90,6 +90,14 @@ def test_an_update_keeps_the_entries_that_still_hold(expect):
     assert expect.read_text() == EXPECTED + "- {start: 9.0, end: 10.0, label: up}\n"
 
 
+def test_an_update_fills_an_empty_file(expect):
+    expect.write_text("")
+    with pytest.raises(NonverbalError, match="is empty: write it with --update"):
+        check_events(PUSHES, expect, "phrases")
+    assert check_events(PUSHES, expect, "phrases", update=True).differences == []
+    assert check_events(PUSHES, expect, "phrases").passed
+
+
 def test_an_update_that_fails_or_aims_at_another_file_changes_nothing(expect):
     def damaged():
         yield PUSHES[0]
