@@ -15,9 +15,10 @@ from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.estop import ESTOP_TYPES, is_stopped
 from nonverbal_common.ros.node import Health, SuiteNode
-from nonverbal_common.ros.topics import LOOK_PERIOD, Follower
+from nonverbal_common.ros.topics import Follower
 
 LAST_RESULT_TIME = 0.2
+ESTOP_SEARCH = 4.0  # DDS can take 3 s to discover a publisher that was there all along
 
 
 class PhraseToForce(SuiteNode[PhraseToForceSettings]):
@@ -39,7 +40,9 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
             GenerateForce, "generate_force", self._generate, callback_group=self._waiting
         )
         # An emergency stop that is already on must be heard before the first goal.
-        self._opening = self.every(2 * LOOK_PERIOD, self._offer_action)
+        self._opening = self.every(ESTOP_SEARCH, self._offer_action)
+        if self._estop is None:
+            self._offer_action()
 
     def health(self) -> Health:
         values = {
@@ -135,6 +138,8 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         self._estopped = is_stopped(message)
         if self._estopped:
             self._call_off()
+        if not self._opening.is_canceled():
+            self._offer_action()
 
     def _call_off(self) -> None:
         self._called_off = self._obstacle()
