@@ -39,7 +39,7 @@ def simulated_recording(folder: Path) -> Path:
 def describe_pushes(ros: Sandbox, recording: Path, **reading: object) -> None:
     phrases = ros.listen(ForcePhrase, "force_phrase")
     listener = ros.start("force_to_phrase")
-    ros.until(lambda: ros.node.count_publishers("force_phrase"))
+    ros.meet("force_to_phrase")
     player = ros.start(
         "replay_recording", recording=recording, force_as="wrench", speed=8.0, **reading
     )

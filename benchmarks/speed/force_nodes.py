@@ -151,7 +151,7 @@ def latency(ros: Sandbox) -> Iterator[Row]:
     deciding = [index for index in range(len(samples)) if detector.feed(samples[index : index + 1])]
     phrases = Inbox(ros.node, ForcePhrase, "force_phrase")
     node = ros.run([sys.executable, "-c", NODE_THAT_NOTES_ITS_DECISIONS], env=AS_DEPLOYED)
-    wrench = sensor_for(ros, node)
+    wrench = connected_sensor(ros)
     sent, said, first = [], [], 0
     for last in deciding:
         # The last 120 ms, more than the longest poll, come at the sensor's own pace.
@@ -180,7 +180,7 @@ def commands(ros: Sandbox) -> Iterator[Row]:
         Inbox(ros.node, WrenchStamped, f"wrench_{x}") for x in ("command", "reference")
     )
     client = ActionClient(ros.node, ApplyForce, "apply_force")
-    sender = ros.start("phrase_to_force", env=AS_DEPLOYED)
+    sender = ros.start("phrase_to_force", env=AS_DEPLOYED, estop_topic="")
     ros.start("wrench_watchdog", env=AS_DEPLOYED)
     ros.until(lambda: client.server_is_ready() and controller.take().payloads)
     for text in ("quickly left", "slowly forward"):
@@ -215,13 +215,13 @@ def commands(ros: Sandbox) -> Iterator[Row]:
 
 def describing(ros: Sandbox, **parameters: Any) -> tuple[Running, Any]:
     node = ros.start("force_to_phrase", env=AS_DEPLOYED, **parameters)
-    return node, sensor_for(ros, node)
+    return node, connected_sensor(ros)
 
 
-def sensor_for(ros: Sandbox, node: Running) -> Any:
-    """A publisher that the node has discovered, so that its first message is heard."""
+def connected_sensor(ros: Sandbox) -> Any:
     wrench = ros.node.create_publisher(WrenchStamped, "wrench", 5000)
-    ros.until(lambda: "it has a publisher" in node.log and wrench.get_subscription_count())
+    ros.until(wrench.get_subscription_count)
+    ros.meet("force_to_phrase")
     return wrench
 
 

@@ -19,6 +19,7 @@ import rclpy
 import yaml
 from ament_index_python import get_package_prefix
 from domain_coordinator import domain_id
+from rcl_interfaces.srv import ListParameters
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
@@ -27,6 +28,7 @@ from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
 
 PATIENCE = 60.0
 SANDBOX_DOMAINS = range(60, 96)  # labs count up from 0
+QUICK_DISCOVERY = Path(__file__).with_name("quick_discovery.xml")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ class Running:
 
 class Sandbox:
     def __init__(self, folder: Path, domain: int, context: Context) -> None:
+        # For this process alone: the nodes run on DDS as a lab has it.
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(QUICK_DISCOVERY)
         self.node = rclpy.create_node("sandbox", context=context)
+        del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
         self.running: list[Running] = []
         self.environment = {"ROS_DOMAIN_ID": str(domain), "XDG_DATA_HOME": str(folder / "data")}
         self._folder = folder
@@ -88,6 +93,17 @@ class Sandbox:
         self.node.create_subscription(kind, topic, messages.append, qos)
         return messages
 
+    def meet(self, node: str) -> None:
+        """Wait until a node knows of all the sandbox's publishers and subscriptions.
+
+        What is sent before then can be lost. DDS discovers them in the order of their making, so it
+        is enough that the node answers a client made now.
+        """
+        client = self.node.create_client(ListParameters, f"{node}/list_parameters")
+        self.until(client.service_is_ready)
+        self.result(client.call_async(ListParameters.Request()))
+        self.node.destroy_client(client)
+
     def call(self, kind: Any, service: str, **fields: Any) -> Any:
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
@@ -115,9 +131,10 @@ class Sandbox:
             self._executor.spin_once(timeout_sec=left)
 
     def close(self) -> None:
-        for running in self.running:
-            running.stop()
-        self.node.destroy_node()
+        with ExitStack() as cleanup:  # a process that hangs must not leave the others running
+            cleanup.callback(self.node.destroy_node)
+            for running in reversed(self.running):
+                cleanup.callback(running.stop)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import pytest
 from geometry_msgs.msg import Vector3Stamped, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from nonverbal_hri.msg import ForceDirection
+from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
@@ -156,23 +157,17 @@ def test_nan_and_a_stream_that_stops_in_mid_push(ros):
 
 
 def test_words_refer_to_the_chosen_frame_and_are_never_guessed(ros):
-    arguments = ("-r", "__ns:=/j100")
     node, phrases = start_describing(
-        ros,
-        *arguments,
-        at="j100/force_phrase",
-        frame="base",
-        tf_topic="tf",
-        tf_static_topic="tf_static",
+        ros, namespace="/j100", frame="base", tf_topic="tf", tf_static_topic="tf_static"
     )
     wrist = ros.node.create_publisher(TFMessage, "j100/tf", 100)
-    sensor = Sensor(ros, "j100/wrench").connected()
+    sensor = Sensor(ros, "j100/wrench").connected("j100/force_to_phrase")
     ros.until(lambda: sensor.send(pushes("up")) or "transform" in node.log)
     assert "/j100/wrench" in node.log and "base" in node.log
 
-    publish_static(ros, transform("wrist", "sensor", yaw=45), "j100/tf_static")
-    ros.until(wrist.get_subscription_count)
-    ros.spin(0.5)
+    fixed = publish_static(ros, transform("wrist", "sensor", yaw=45), "j100/tf_static")
+    ros.until(lambda: wrist.get_subscription_count() and fixed.get_subscription_count())
+    assert fixed.wait_for_all_acked(Duration(seconds=60))
     for part in np.array_split(pushes("forward"), 30):
         wrist.publish(transform("base", "wrist", yaw=45))
         wrist.publish(transform("base", "heel", yaw=10))

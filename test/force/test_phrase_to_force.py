@@ -37,7 +37,7 @@ class Robot:
         self._client = ActionClient(ros.node, ApplyForce, "apply_force")
         self.node = ros.start("phrase_to_force", env=env, **parameters)
         ros.until(lambda: self._client.server_is_ready() and wire.get_publisher_count())
-        self.generate("up")  # by its answer, the node has found this client too
+        ros.meet("phrase_to_force")
 
     @property
     def forces(self):
@@ -179,7 +179,7 @@ def test_one_goal_at_a_time_until_it_is_cancelled_or_stopped(robot):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_on_zero_and_a_mistyped_limit_is_pointed_out(ros, how):
-    robot = Robot(ros, max_forc=5)
+    robot = Robot(ros, max_forc=5, estop_topic="")
     assert "max_forc is no parameter, and is ignored: is it max_force?" in robot.node.log
     _, outcome = robot.begin_pushing()
     assert robot.node.stop(how) == 0
@@ -190,7 +190,7 @@ def test_a_signal_ends_on_zero_and_a_mistyped_limit_is_pointed_out(ros, how):
 def test_the_watchdog_sends_zero_for_a_sender_that_was_killed(ros):
     controller = ros.listen(WrenchStamped, "wrench_reference")
     ros.start("wrench_watchdog")
-    robot = Robot(ros)
+    robot = Robot(ros, estop_topic="")
     ros.until(lambda: robot.apply("quickly forward") and any(m.wrench.force.x for m in controller))
     robot.begin_pushing()
     ros.until(lambda: controller[-1].wrench.force.x > 0.5)

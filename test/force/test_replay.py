@@ -10,6 +10,7 @@ from rosgraph_msgs.msg import Clock
 
 from force_language import load_model
 from force_language.pipeline import Pipeline
+from force_language.ros.replay_recording import SETTLE
 from force_language.simulation import random_phrases, simulate_stream
 from force_language.vocabulary import Phrase
 from nonverbal_common.ros.node import LATCHED
@@ -32,7 +33,6 @@ def write_table(path, samples):
 def replay(ros, recording, *, speed=10, **parameters):
     player = ros.start("replay_recording", recording=recording, speed=speed, **parameters)
     ros.until(lambda: player.process.poll() is not None)
-    ros.spin(0.1)
     return player
 
 
@@ -49,6 +49,7 @@ def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
     ]
     _, phrases = start_describing(ros, use_sim_time=use_sim_time)
     assert replay(ros, bag, speed=50, force_as="wrench").process.returncode == 0
+    ros.until(lambda: len(phrases) >= len(rows))
     assert [phrase.phrase for phrase in phrases] == [row["phrase"] for row in rows]
     assert " ".join(phrase.direction for phrase in phrases) == "up up up down down up up up"
     if use_sim_time:
@@ -56,15 +57,22 @@ def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
         assert lengths == pytest.approx([row["end"] - row["start"] for row in rows], abs=0.1)
 
 
-def test_the_player_waits_for_its_listener_and_for_the_last_phrase(ros, tmp_path):
+def test_the_player_waits_for_its_listener(ros, tmp_path):
+    samples = stream("left")[:50]
+    player = ros.start("replay_recording", recording=write_table(tmp_path / "rest.csv", samples))
+    ros.until(lambda: "waiting for a subscriber on /wrench" in player.log)
+    ros.spin(SETTLE + 0.5)
+    wrenches = ros.listen(WrenchStamped, "wrench")
+    ros.until(lambda: len(wrenches) == len(samples))
+    assert [w.wrench.force.x for w in wrenches] == pytest.approx(samples.force[:, 0], abs=1e-4)
+
+
+def test_the_player_waits_for_the_last_phrase(ros, tmp_path):
     samples = stream("left", "down")
     last_peak = np.argmin(samples.force[:, 2])
     table = write_table(tmp_path / "pushes.csv", samples[: last_peak + 10])
-    player = ros.start("replay_recording", recording=table, speed=10)
-    ros.until(lambda: "waiting for a subscriber on /wrench" in player.log)
     _, phrases = start_describing(ros, use_sim_time=True)
-    ros.until(lambda: player.process.poll() is not None)
-    assert player.process.returncode == 0
+    assert replay(ros, table).process.returncode == 0
     ros.until(lambda: len(phrases) == 2)
     assert [(p.direction, p.cut_short) for p in phrases] == [("left", False), ("down", True)]
 
@@ -112,7 +120,8 @@ def test_a_cut_bag_is_played_as_far_as_it_goes_and_then_named(ros, tmp_path):
     last.write_bytes(last.read_bytes()[:3000])
     forces = ros.listen(WrenchStamped, "wrench")
     player = replay(ros, bag, speed=100)
-    assert player.process.returncode == 1 and len(forces) > 100
+    assert player.process.returncode == 1
+    ros.until(lambda: len(forces) > 100)
     assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped, Vector3Stamped, Wrench, WrenchStamped
 from nonverbal_hri.msg import ForcePhrase
-from rcl_interfaces.msg import Log
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -55,9 +54,9 @@ class Sensor:
         self._ros, self._kind, self._frame = ros, kind, frame
         self._rng, self._time = np.random.default_rng(0), 1.7e9
 
-    def connected(self):
+    def connected(self, node="force_to_phrase"):
         self._ros.until(self.publisher.get_subscription_count)
-        self._ros.spin(0.2)  # the subscriber's side of the match may come later
+        self._ros.meet(node)
         return self
 
     def send(self, forces, speed=10):
@@ -102,7 +101,9 @@ def transform(parent, child, yaw=0.0, pitch=0.0):
 
 def publish_static(ros, message, topic="/tf_static"):
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    ros.node.create_publisher(TFMessage, topic, latched).publish(message)
+    publisher = ros.node.create_publisher(TFMessage, topic, latched)
+    publisher.publish(message)
+    return publisher
 
 
 def set_parameter(ros, node, name, value):
@@ -128,12 +129,10 @@ class Diagnostics:
         return self._ros.until(lambda: condition(report := self.next()) and report)
 
 
-def start_describing(ros, *arguments, at="force_phrase", **parameters):
+def start_describing(ros, *arguments, namespace="", **parameters):
     """A running force_to_phrase, and the list that its phrases arrive in."""
-    phrases = ros.listen(ForcePhrase, at)
-    node = ros.start("force_to_phrase", *arguments, **parameters)
-    # Discovery is in order: a node that sends to the newer subscription knows the older one too.
-    kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    log = ros.listen(Log, "/rosout", kept)
-    ros.until(lambda: any(line.name.endswith("force_to_phrase") for line in log))
+    phrases = ros.listen(ForcePhrase, f"{namespace}/force_phrase")
+    node = ros.start("force_to_phrase", "-r", f"__ns:={namespace or '/'}", *arguments, **parameters)
+    ros.meet(f"{namespace}/force_to_phrase")
+    ros.until(lambda: ros.node.count_publishers(f"{namespace}/force_phrase"))
     return node, phrases

@@ -4,9 +4,9 @@ Topics, types, QoS, rates and frames are the real driver's. Someone pushes the r
 every few seconds, and a mobile robot is told to drive but does not move.
 """
 
+import signal
 import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -145,5 +145,5 @@ def main(robot, namespace, direction):
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
-        main(*sys.argv[1:])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    main(*sys.argv[1:])

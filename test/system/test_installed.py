@@ -17,7 +17,7 @@ def test_a_phrase_becomes_a_force_which_becomes_the_phrase_again(tmp_path):
         rest = [(0.0, 0.0, 0.0)] * 200
         forces = rest + [(force.x, force.y, force.z) for force in profile.force] + rest
         (tmp_path / "push.csv").write_bytes(csv_bytes(["fx", "fy", "fz"], forces))
-        ros.until(lambda: ros.node.count_publishers("force_phrase"))
+        ros.meet("force_to_phrase")
         ros.start("replay_recording", recording=tmp_path / "push.csv", rate=100.0, speed=4.0)
         assert ros.until(lambda: phrases)[0].direction == "left"
 

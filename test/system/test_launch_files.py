@@ -47,7 +47,8 @@ def test_each_robot_comes_up_from_one_line(ros, robot):
     phrases = ros.listen(ForcePhrase, f"{topic}force_phrase")
     statuses = ros.listen(SoundStatus, f"{topic}sound_bandit/status", LATCHED)
     launched = launch(ros, name, namespace=namespace)
-    ros.until(lambda: statuses and ros.node.count_publishers(f"{topic}force_phrase"))
+    ros.meet(f"{topic}force_to_phrase")
+    ros.until(lambda: statuses)
     start_stand_in(ros, robot, namespace)
     assert ros.until(lambda: phrases)[0].direction == "forward"
     ros.until(lambda: statuses[-1].state == "stuck" or not mobile)

@@ -21,18 +21,16 @@ table ip loss {
 }
 """
 PUSH_FOR_EVER = """
-import time, rclpy
+import signal, time, rclpy
 from geometry_msgs.msg import WrenchStamped
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
 commands = rclpy.create_node("sender").create_publisher(WrenchStamped, "/arm/wrench_command", 1)
 command = WrenchStamped()
 command.wrench.force.x = 5.0
-try:
-    while True:
-        commands.publish(command)
-        time.sleep(0.01)
-except KeyboardInterrupt:
-    pass
+while True:
+    commands.publish(command)
+    time.sleep(0.01)
 """
 
 

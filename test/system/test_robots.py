@@ -21,7 +21,8 @@ def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse
     with pulse.recording() as heard:
         arguments = {"params_file": parameter_file(name), "monitor": str(mobile)}
         nodes = start_planned(ros, pulse.env, namespace=namespace, **arguments)
-        ros.until(lambda: statuses and ros.node.count_publishers(f"{topic}force_phrase"))
+        ros.meet(f"{topic}force_to_phrase")
+        ros.until(lambda: statuses)
         start_stand_in(ros, robot, namespace)
         # Slow discovery can make the node join in mid-push, and it rightly doubts that one.
         said = ros.until(lambda: [phrase for phrase in phrases if not phrase.cut_short])[0]
