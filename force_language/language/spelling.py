@@ -24,7 +24,7 @@ TARGETS = (
     ),
     *("light", "move", "push", "please", "straight"),
 )
-# Those of words too short for the rule, and one that is a word, though nobody means it.
+# Those of words too short for the rule, and some that are words, though nobody means them.
 KNOWN_SLIPS = {
     "upp": "up",
     "uup": "up",
@@ -32,6 +32,8 @@ KNOWN_SLIPS = {
     "adn": "and",
     "nad": "and",
     "froward": "forward",
+    "pleas": "please",
+    "smoothy": "smoothly",
 }
 
 

@@ -16,14 +16,26 @@ SAME_AS = str.maketrans(
     {"\u2019": "'", "\u2018": "'", "`": "'", "&": " and ", "+": " and "}
     | dict.fromkeys('-_/()"\u201c\u201d\u2010\u2013\u2014', " ")
 )
-RARE_ADVERB = re.compile(r"[a-z]{5,30}ly")
+# One that holds a direction, such as "leftwardly", would lose it.
+RARE_ADVERB = re.compile(r"(?!.*wardly)[a-z]{5,30}ly")
+MOVE = r"(?=(\w+ ){0,3}(move|go|push|pull|slide|shift|nudge|drive|step|lift|raise|lower)\b)"
+ROBOT = "(you|it|the robot|the arm)"
 # Wordings whose reading depends on their neighbours, and the plain words for them.
 REWORDINGS = (
-    (r"\bgo ahead (and |, )?(?=(\w+ly )?(move|go|push|pull|slide|lift|raise|lower)\b)", ""),
+    (r"\bgo (ahead|on) (and |, )?(?=(\w+ly )?(move|go|push|pull|slide|lift|raise|lower)\b)", ""),
+    (rf"\b(i|we)( want| need| would like|'d like) {ROBOT} to (?!the |your )", ""),
+    (rf"\b((i|we)( want| would like|'d like) to|(can|could|shall) we) {MOVE}", ""),
+    (rf"\b({ROBOT} (should|must|needs? to)|you can|(make|have) {ROBOT}) {MOVE}", ""),
+    (r"\b(take|give|do|make)( the robot)? an? (?=(\w+ ){0,3}(step|push|pull|nudge|shove)\b)", ""),
+    (r"\bstraight on\b", "straight"),
+    (r"\bat (high|full|top) speed\b", "fast"),
+    (r"\bat low speed\b", "slow"),
+    (r"\bwith (great|full|maximum) force\b", "hard"),
     (r"\bin (the|an?) (?!right direction)((\w+ ){1,3})direction\b", r"to \2"),
+    (r"\b(left|\w+wards?) direction\b", r"\1"),
     (r"\bin an? ((\w+ ){1,2})(way|manner|motion)\b", r"\1"),
     (r"\bat an? ((\w+ ){1,2})(pace|speed)\b", r"\1"),
-    (r"\bwith ((\w+ ){1,3}?)(of )?(force|pressure)\b", r"\1"),
+    (r"\bwith ((\w+ ){1,3}?)(of )?(force|pressure|touch|push)\b", r"\1"),
     (r"\b(?:as )?(\w+) as (possible|you can)\b", r"\1"),
     (r"^all right , (?=\w)", "okay , "),
     (r"\b(to|towards?) the (floor|ground)\b", "down"),
@@ -49,12 +61,10 @@ def terms_of(text: str, known: tuple[str, ...]) -> list[Term]:
         starts = (" ".join(words[:count]) for count in range(LONGEST_TERM, 0, -1))
         terms.append(next((lexicon[s] for s in starts if s in lexicon), None) or _other(words[0]))
         del words[: len(terms[-1].text.split())]
-    # A negation explains a refusal better than an unknown word before it.
-    refused = sorted(
-        (t for t in terms if t.role is Role.REFUSED), key=lambda t: t.text not in lexicon
-    )
-    if refused:
-        raise NonverbalError(f"{refused[0].text!r:.60} {refused[0].meaning}")
+    if refused := [term for term in terms if term.role is Role.REFUSED]:
+        # A negation explains a refusal better than an unknown word, and that better than "the".
+        cause = min(refused, key=lambda term: (term.text not in lexicon, term.text in spelt))
+        raise NonverbalError(f"{cause.text!r:.60} {cause.meaning}")
     return terms
 
 

@@ -51,6 +51,8 @@ def _check_neighbours(terms: list[Term]) -> None:
             term.role in (Role.DEGREE, Role.MANNER) or term.text in ("more", "further", "farther")
         ):
             raise NonverbalError(f"{before.text!r} needs an adverb after it, as in 'very gently'")
+        if before.role in (Role.TOWARDS, Role.AND) and term is edge:
+            raise NonverbalError(f"the text breaks off after {before.text!r}")
         if term.text == "lift" and before.role in (
             Role.VERB,
             Role.TOWARDS,

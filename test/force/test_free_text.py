@@ -49,6 +49,11 @@ UNDERSTOOD = {
     "softly down": "put it down gently|gently toward the floor, thanks a lot",
     "slightly up": "hoist it a smidgen|uppp a notch|move vertically up a teeny bit",
     "quickly left": "rush left|sidestep left, quick as you can|move sideways to the left real fast",
+    "left up": """I would like the robot to move left and up|make it go up and left, thx
+        |you need to go left and up simultaneously|umm, can we move up and to the left direction""",
+    "slightly right": "take a small step to the right|exert a slight force to the right",
+    "quickly forward": "go straight on at high speed|hurry forward|actually, go forward fast",
+    "moderately up": "up with moderate force|give a moderate push upward",
     "greatly left": "a lot to the left|far left",
     "languorously left": "move languorously left|languorously to the left",
 }
@@ -56,7 +61,8 @@ REFUSED = {
     "negation": """don't move left|Don\u2019t go forward|dont push up|not left
         |never go down|no, left
         |do not move forward|forward without going left|up, not too fast|anything except left
-        |hardly left|dnot go left|left instead of right|the opposite of left""",
+        |hardly left|dnot go left|left instead of right|the opposite of left
+        |move negatively forward|make it not go left|you must not go up|I want you to not go up""",
     "no movement": "stop|stay|stop going left|stay down|hold still|wait, left|stpo going forward",
     "contradict": """left and right|up down|forward and back|slowly and quickly left|lift it down
         |gently and harshly up|slightly greatly left|fast slow forward|rapidly and slowly up
@@ -64,7 +70,8 @@ REFUSED = {
     "three directions": "up and left and forward",
     "turn": "turn left|rotate right|spin to the left|face forward|tilt up|twist clockwise",
     "sequence": """left then up|go left and go up|left. up.|back and forth
-        |gently left and quickly up|left if it is safe|up, okay, forward""",
+        |gently left and quickly up|left if it is safe|up, okay, forward
+        |move left and up separately""",
     "choice": "left or right|maybe up",
     "depends on": "to my left|push from the left|come here|move away|sideways|back me up",
     "saying": """slow down|sloww down|speed up|calm down|that's right|all right|hurry up
@@ -76,6 +83,8 @@ REFUSED = {
     "could be": "ight|lft up",
     "slip": "move lift|up and lift|to the lift",
     "question": "right?|up?",
+    "breaks off": "left but|up to|back and",
+    "'meeting'": "move the meeting forward",
     "minus": "-forward|move -left",
     "remark": """move forward, right?|right, let's go|right, move forward|right, slowly forward
         |okay, right|just right|right, thanks|just left|mysteriously left|undeniably right
@@ -83,11 +92,12 @@ REFUSED = {
     "": """what's up?|I left my keys|back up the files|hello|good night|light|light up|up and light
         |heads up|it left|the robot left|you're right|quite right|exactly right|Kelly left|shut up
         |give up|alright|upright|downtown|backyard|black|town|might|left it|the right move
-        |in the right direction|move the meeting forward|the arm is up|move the left arm|up to you
+        |in the right direction|the arm is up|move the left arm|up to you
         |upside down|\U0001f6ab left|<- left|gauche|looking forward to it|right on|let it go
         |too far left|left straight|on the left|won't go left|isn't left|power down|never mind
         |night|move tight|move loft|Zack, left|step it up|Spot left|get back up|the floor|nooo left
-        |all right, thanks""",
+        |all right, thanks|move leftwardly up|take a left|make it right|I need to go back
+        |you can be right|drop it|give it up|have it back|you must back me up""",
 }
 
 
