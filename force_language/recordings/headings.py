@@ -75,6 +75,8 @@ def message_header(layout: Layout, force: list[int]) -> tuple[int | None, list[i
         for at, name in names.items()
         if PERHAPS_TIME.search(name) or factor(layout.headings[at].unit, "s")
     ]
+    if parts or (stamps and keep_rising(layout.first_cells(stamps[0]))):
+        others = []
     rising = (at for at in times + others if keep_rising(layout.first_cells(at)))
     time = next((at for at in chain(rising, times) if at not in parts + stamps), None)
     frame = next((at for at, name in names.items() if name.endswith("frameid")), None)

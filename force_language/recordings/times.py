@@ -34,10 +34,9 @@ def seconds_per_unit(heading: Heading, times: Array) -> float:
     rated = [
         u for u, s in SECONDS.items() if 1 / SENSOR_RATES_HZ[1] < step * s < 1 / SENSOR_RATES_HZ[0]
     ]
+    date = np.median(times)
     dated = [
-        u
-        for u, s in SECONDS.items()
-        if UNIX_TIMES[0] < np.median(times) * s < UNIX_TIMES[1] and 0 < step * s < 0.9
+        u for u, s in SECONDS.items() if UNIX_TIMES[0] < date * s < UNIX_TIMES[1] and step * s < 0.9
     ]
     if heading.unit and not dated:
         raise NonverbalError(f"is in {heading.unit!r:.30}: give --time-unit, or --rate")
