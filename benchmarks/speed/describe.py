@@ -1,9 +1,11 @@
 """`describe` and `check` on recordings of every kind, beside merely reading the same file."""
 
+import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -49,16 +51,22 @@ def measure(folder: Path) -> Iterator[Row]:
         ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
         shape = f"`describe`, 12 min at {rate} Hz, CSV of {width} columns to {decimals} decimals"
         yield Row(shape, "Python", ours, "ms", theirs, "pandas.read_csv", 2)
+        script = f"import pandas; pandas.read_csv({str(table)!r})"
+        ours, theirs = least_cpu_ms(
+            partial(launch, COMMAND, "describe", table),
+            partial(launch, sys.executable, "-c", script),
+        )
+        baseline = "Python importing pandas, and `read_csv`"
+        yield Row(f"{shape}, with start-up", "command", ours, "ms", theirs, baseline, 2)
 
     short, expected = write_bag(folder / "short", samples[:10_000], "MCAP"), folder / "short.yaml"
     for name, arguments in {
         "`describe`, 10 s bag": ["describe", short],
-        shape: ["describe", table],
         "`describe --plot`, 10 s bag": ["describe", short, "--plot", folder / "short.png"],
         "`check`, 10 s bag": ["check", short, "--expect", expected, "--update"],
     }.items():
         start = time.perf_counter()
-        subprocess.run([COMMAND, *arguments], check=True, stdout=subprocess.DEVNULL)
+        launch(COMMAND, *arguments)
         yield Row(f"{name}, with start-up", "command", 1000 * (time.perf_counter() - start), "ms")
 
     six, sixty = (write_bag(folder / f"laps{n}", samples, "MCAP", laps=n) for n in (2, 20))
@@ -77,13 +85,22 @@ def decode(path: Path) -> None:
             reader.deserialize(data, connection.msgtype)
 
 
+def launch(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def cpu_seconds() -> float:
+    """Of this process and of those that it has waited for."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def least_cpu_ms(*works: Callable[[], object]) -> list[float]:
     """Taken in turns, so that a busy spell of the machine meets them all."""
     times = np.empty((3, len(works)))
     for turn, index in np.ndindex(times.shape):
-        start = time.process_time()
+        start = cpu_seconds()
         works[index]()
-        times[turn, index] = 1000 * (time.process_time() - start)
+        times[turn, index] = 1000 * (cpu_seconds() - start)
     return times.min(axis=0).tolist()
 
 

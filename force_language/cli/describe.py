@@ -1,5 +1,6 @@
 """`force-language describe`"""
 
+import gc
 import json
 import sys
 from collections.abc import Iterable, Iterator
@@ -43,6 +44,7 @@ def command(
         said = True
     if not said:
         print(f"No contact was found in {recording}.", file=sys.stderr)
+    gc.freeze()  # spares the exit a search through pandas and pydantic: an eighth of a short run
 
 
 def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterator["Utterance"]:
