@@ -1,4 +1,5 @@
 import gzip
+import os
 import subprocess
 import sys
 import unicodedata
@@ -147,7 +148,9 @@ for path in sys.argv[1:]:
     except ValueError as error:
         print(error)
 """
-    done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count as memory
+    command = [sys.executable, "-c", script, *paths]
+    done = subprocess.run(command, capture_output=True, text=True, env=alone)
     assert done.stdout.count("the limit of") == len(paths), done.stdout + done.stderr
 
 
