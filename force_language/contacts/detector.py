@@ -10,6 +10,7 @@ import numpy as np
 from force_language.contacts.cleaning import ABSURD, TIME, tabulate
 from force_language.contacts.clock import LONGEST_STEP, Clock
 from force_language.contacts.contact import Contact, Heading
+from force_language.contacts.doubt import may_be_release
 from force_language.contacts.grid import Grid
 from force_language.contacts.inertia import BaseMotion
 from force_language.contacts.settings import ContactSettings
@@ -94,7 +95,7 @@ class Detector:
     def heading(self) -> Heading | None:
         """Where the open contact points so far."""
         trace, rest, touch = self._tracker.trace, self._tracker.rest, self._tracker.touch
-        if not (rest and touch and self._grid) or self.muted:
+        if not (rest and touch and self._grid) or self.muted or may_be_release(rest, touch):
             return None
         return touch.heading(trace, rest, self._grid.waiting)
 

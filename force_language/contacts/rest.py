@@ -15,7 +15,9 @@ SHAKE_WINDOW = 4 * BLOCK
 CALM_OPENING = steps(0.2)
 LONGEST_SEARCH = steps(6)
 UNTARED = 5.0
-"""Newtons at rest beyond which a sensor has not been tared."""
+"""Newtons at rest beyond which a sensor has not been tared, however long ago."""
+TARED = 1.0
+"""Newtons. No push cancels an offset this well, so a reading below it is rest."""
 ZERO = (0.0, 0.0, 0.0)
 
 
@@ -39,12 +41,14 @@ def steady_shake(forces: Array) -> tuple[Level, float] | None:
 class Rest:
     """Every distance is a vector's length, so a turned sensor finds the same contacts."""
 
-    def __init__(self, level: Level, noise: float, threshold: float) -> None:
+    def __init__(self, level: Level, noise: float, threshold: float, held: int = 0) -> None:
         self.level = level
         self.noise = noise
         """RMS distance of a step's force from the level, in newtons."""
         self.proven = False
         """Whether a contact has come back to it. Until then the level may be a load."""
+        self.held = held
+        """The steps in which nobody touched: the evidence for a level that is not proven."""
         self.ripple = 0.0
         """RMS distance of the smoothed force from the level."""
         self._block_error = noise / sqrt(BLOCK)
@@ -63,7 +67,7 @@ class Rest:
             if noise < 0.3 * threshold:
                 return cls(level, noise, threshold)
         if len(forces) >= SHAKE_WINDOW and (shake := steady_shake(forces[-SHAKE_WINDOW:])):
-            return cls(*shake, threshold)
+            return cls(*shake, threshold, held=SHAKE_WINDOW)
         if not must and len(forces) < LONGEST_SEARCH:
             return None
         blocks = [scatter(forces[k : k + BLOCK]) for k in range(max(len(forces) - BLOCK, 0) + 1)]
@@ -71,6 +75,9 @@ class Rest:
         usual = np.median(forces, axis=0)
         calm = [block for block in blocks if block[1] <= 1.5 * calmest]
         level, noise = min(calm, key=lambda block: dist(block[0], usual))
+        if must and calmest > 0.3 * threshold and hypot(*forces[-1]) < TARED:
+            # One push with no rest around it, as `generate` writes.
+            level, noise = forces[-1].tolist(), 0.0
         # The calmest block is calm partly by luck. From step to step, pushes change little.
         jumps = np.linalg.norm(np.diff(forces, axis=0, prepend=forces[:1]), axis=1)
         return cls(level, max(noise, float(np.median(jumps)) / sqrt(2)), threshold)
@@ -137,19 +144,11 @@ class Rest:
             self._former.append(self.level)
         self.level = level
 
-    def may_be_load(self, new: Level, soon: bool) -> bool:
-        """Whether a step to this level may be a load taken off, or a sensor waking up.
-
-        Under a large offset, letting go may take the reading any way: all that speaks for it is
-        that the level came `soon` after the stream began.
-        """
-        size = hypot(*self.level)
-        return not self.proven and (hypot(*new) < size or not size or (soon and size > UNTARED))
-
     def was(self, level: Level) -> bool:
         """Whether this level is a return to an earlier rest, give or take some hysteresis."""
         # A sensor that was tared before the stream began under load comes back to zero.
-        unloaded = not self.proven and hypot(*level) < 0.2 * hypot(*self.level)
+        size, left = hypot(*self.level), hypot(*level)
+        unloaded = not self.proven and left < max(0.2 * size, min(0.6 * size, UNTARED))
         return unloaded or bool(self._formers_near(level))
 
     def _formers_near(self, level: Level) -> list[Level]:

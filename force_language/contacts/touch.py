@@ -15,8 +15,6 @@ from force_language.vocabulary import Array
 SHORTEST = steps(0.12)
 """Loud steps below which a touch is a knock or a glitch."""
 WIND_UP = steps(0.4)
-OPENING = steps(5)
-"""A load that a stream begins under is taken to be let go within this many steps."""
 FIRM = 13.0
 """Newtons: the peak of a typical push."""
 
@@ -32,6 +30,8 @@ class Touch:
     """It has had its phrase, or is to get none."""
     patience: int = 0
     """Steps of quiet that end it; zero until the present quiet has been judged."""
+    held: int = 0
+    """The steps for which it has held still."""
     plateau: tuple[int, Level] | None = None
     """Where it last held still before moving on: the step, and the level."""
 
@@ -44,11 +44,6 @@ class Touch:
             if dist(trace.level(start, rest.width), rest.level) < rest.off / 2:
                 break
         return cls(max(start - rest.width + 1, trace.first), last_loud=step)
-
-    @property
-    def settled_soon(self) -> bool:
-        """Whether it began in the stream's opening seconds, and has held still since."""
-        return self.start < OPENING and self.plateau is not None
 
     def is_faint(self, rest: Rest) -> bool:
         """Whether noise alone could have made it."""

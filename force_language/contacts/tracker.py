@@ -2,12 +2,13 @@
 
 from math import dist, hypot, inf
 
+from force_language.contacts import doubt
 from force_language.contacts.clock import LONGEST_STEP
 from force_language.contacts.contact import Contact
 from force_language.contacts.cutting import cut
 from force_language.contacts.rest import BLOCK, SHAKE_WINDOW, ZERO, Rest, scatter, steady_shake
 from force_language.contacts.settings import ContactSettings
-from force_language.contacts.sieve import goes_somewhere, is_aftermath
+from force_language.contacts.sieve import goes_somewhere, is_aftermath, is_remainder
 from force_language.contacts.stillness import STILL, pushed_since, recent, still_level
 from force_language.contacts.touch import SHORTEST, Touch
 from force_language.contacts.trace import Level, Trace, steps
@@ -79,18 +80,22 @@ class Tracker:
             elif step in trace.lost and (not touch or touch.is_faint(rest)):
                 # A line between two noisy samples is no push, and says nothing of the noise.
                 trace.overwrite(step, rest.level)
+                rest.held += 1
                 self._release()
             else:
                 self._blank_steps = 0
                 away = dist(trace.level(step, rest.width), rest.level)
                 if not touch and away > rest.on:
                     touch = self.touch = Touch.noticed(trace, rest, step, self._quiet_since)
+                    rest.held = max(rest.held - (step - touch.start), 0)
                 if touch:
                     self._follow_touch(rest, touch, step, away)
-                elif step - self._quiet_since >= 2 * BLOCK + rest.width:
+                else:
+                    rest.held += 1
                     # Learning lags, so that the slow start of a push is never taken for drift.
-                    rest.follow(trace, self._quiet_since)
-                    self._quiet_since += BLOCK
+                    if step - self._quiet_since >= 2 * BLOCK + rest.width:
+                        rest.follow(trace, self._quiet_since)
+                        self._quiet_since += BLOCK
                 if not step % BLOCK and step >= self._rewound_from:
                     rest.watch(trace, step)
 
@@ -140,13 +145,16 @@ class Tracker:
             return False
         if not touch.patience:
             done = touch.silent or touch.looks_complete(self.trace, rest)
-            touch.patience = shortest if done else steps(self.settings.pause_time)
+            wait = shortest if done else steps(self.settings.pause_time)
+            touch.patience = max(wait, doubt.quiet_to_prove(rest, touch))
         return quiet >= touch.patience
 
     def _went_quiet(self, rest: Rest, touch: Touch) -> None:
         faint = not touch.silent and touch.is_faint(rest)
+        crest = doubt.may_be_crest(rest)
+        touch.silent |= faint and crest
         said = self._say(rest, touch, touch.last_loud + 2)
-        rest.proven |= said
+        rest.proven |= said and not (faint or crest)
         if faint and not said:
             # It was noise, and leaving it out would make the sensor seem quieter than it is.
             self.touch = None
@@ -155,18 +163,32 @@ class Tracker:
 
     def _held(self, rest: Rest, touch: Touch, step: int, level: Level) -> None:
         """The force holds still away from rest: a press, or rest itself has moved."""
-        if rest.was(level) or dist(level, rest.level) < RESIDUE * touch.peak:
-            touch.silent |= touch.only_returned(rest, level)
+        since, before = touch.plateau or (step, level)
+        pushed = pushed_since(self.trace, rest, (since, before), step)
+        # No hand comes back to the very same force: that was rest, and this a push on top.
+        again = pushed and dist(level, before) < rest.off
+        _, noise = scatter(self.trace.forces(self._step - STILL, self._step))
+        if doubt.is_outranked(rest, level, noise, again):
+            self.rest = Rest(level, noise, self.settings.threshold, held=STILL)
+            self._rewind(since if again else self._step)
+        elif again:
+            self._say_step(rest, touch, since, level)
+            self._rewind(since)
+            rest.move(level)
+        elif rest.was(level) or self._is_residue(rest, touch, step, level):
+            touch.silent |= touch.only_returned(rest, level) or touch.is_faint(rest)
             self._say(rest, touch, step + 1 - STILL)
             self._release()
             rest.move(level)
-        elif not touch.plateau or not pushed_since(self.trace, rest, touch.plateau, step):
+        elif not pushed:
+            touch.held = max(touch.held + JUDGED_EVERY, STILL)
             touch.plateau = (step, level)
-        elif dist(level, touch.plateau[1]) < rest.off:
-            # No hand comes back to the very same force: that was rest, and this a push on top.
-            self._say_step(rest, touch, touch.plateau[0], level)
-            self._rewind(touch.plateau[0])
-            rest.move(level)
+
+    def _is_residue(self, rest: Rest, touch: Touch, step: int, level: Level) -> bool:
+        if dist(level, rest.level) >= max(RESIDUE * touch.peak, rest.on):
+            return False
+        proof = doubt.quiet_to_prove(rest, touch)
+        return proof <= STILL or dist(self.trace.level(step - proof, rest.width), level) < rest.off
 
     def _check_shake(self, rest: Rest, touch: Touch) -> None:
         """A gait or a motor that has started is noise from now on, and was so from its start."""
@@ -188,20 +210,21 @@ class Tracker:
             rest.move(level)
 
     def _break_off(self, rest: Rest) -> None:
-        self._resumed_at = self._quiet_since = self._step
         if touch := self.touch:
             level = self.trace.level(touch.last_loud, rest.width)
             touch.silent |= touch.only_returned(rest, level)
             if touch.plateau and self._step - touch.start > LONG_HOLD:
-                touch.silent |= rest.may_be_load(level, touch.settled_soon)
+                touch.silent |= doubt.may_be_unloading(rest, touch, level)
             touch.plateau = None
             pressing = touch.last_loud + self._blank_steps >= self._step - 2
+            touch.silent |= doubt.is_undecided(rest, touch, self._step - touch.last_loud)
             self._say(rest, touch, touch.last_loud + 2, cut_short=pressing)
+        self._resumed_at = self._quiet_since = self._step
 
     def _say_step(self, rest: Rest, touch: Touch, end: int, level: Level) -> None:
         """A level that stays gets one phrase, unless it is the rest before it that was wrong."""
         touch.silent |= (
-            rest.may_be_load(level, touch.settled_soon) or touch.start <= self._resumed_at + BLOCK
+            doubt.may_be_unloading(rest, touch, level) or touch.start <= self._resumed_at + BLOCK
         )
         self._say(rest, touch, end)
 
@@ -215,6 +238,10 @@ class Tracker:
         cut_short = cut_short or self._began_unseen(rest, touch.start)
         contact = cut(self.trace, rest, touch.start, max(end, touch.start + 1), cut_short)
         if not contact or not goes_somewhere(contact, rest, self.settings):
+            return False
+        joined = touch.start <= self._resumed_at + BLOCK or touch.start in self.trace.lost
+        if joined and is_remainder(contact, opens_stream=not touch.start):
+            self._previous = contact
             return False
         if self._previous and is_aftermath(contact, self._previous, self.settings):
             return False

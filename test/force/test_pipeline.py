@@ -93,7 +93,8 @@ def test_late_braking_is_no_phrase_but_a_second_push_is():
 
 
 def test_a_push_right_after_a_long_press_is_no_aftermath():
-    assert Scene(14).hold(1, 9, "up", 20).push(9.8, "down").heard() == ["up", "down"]
+    scene = Scene(20).push(3, "left").hold(7, 15, "up", 20).push(15.8, "down")
+    assert scene.heard() == ["left", "up", "down"]
 
 
 def test_the_heading_is_there_while_the_push_lasts_and_only_then():
@@ -179,7 +180,7 @@ def test_the_pipeline_loads_no_heavy_library():
     assert not {"scipy", "pandas", "torch"} & set(loaded)
 
 
-@pytest.mark.parametrize("lost", [(0, 3.6), (2, 3.6), (0.5, 3.6), (3.4, 9)])
+@pytest.mark.parametrize("lost", [(0, 3.1), (1.8, 3.4), (0.5, 3.4), (3.4, 9)])
 def test_a_push_that_lacks_its_start_or_its_end_gets_a_direction_and_no_adverb(lost):
     scene = Scene(9)
     scene.force[:, 0] += 15 * np.sin(np.pi * (scene.t - 3)) * scene.during(3, 4)

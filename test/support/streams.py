@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.signal import lfilter
 
 from force_language.contacts import Detector
 from force_language.samples import Samples
@@ -46,6 +47,14 @@ class Scene:
 
     def heard(self, **changes):
         return directions(contacts(self.samples(**changes)))
+
+
+def wandering(scene, newtons, seconds, until=np.inf):
+    """Adds noise of this size on each axis, which forgets its past in this time."""
+    kept = np.exp(-1 / (seconds * scene.rate_hz))
+    white = scene.rng.normal(0, newtons * np.sqrt(1 - kept**2), scene.force.shape)
+    scene.force += lfilter([1], [1, -kept], white * scene.during(0, until)[:, None], axis=0)
+    return scene
 
 
 def contacts(samples, chunk=997, settings=None):
