@@ -62,7 +62,9 @@ class Grid:
     def _average(self, table: Array, bins: Array) -> Array:
         edges = np.concatenate([[0], (bins[1:] != bins[:-1]).nonzero()[0] + 1, [len(bins)]])
         firsts = edges[:-1]
-        means: Array = np.add.reduceat(table, firsts, axis=1) / (edges[1:] - firsts)
+        means = table
+        if len(firsts) < len(bins):
+            means = np.add.reduceat(table, firsts, axis=1) / (edges[1:] - firsts)
         if bins[-1] - self._last_bin > len(firsts):
             means = self._interpolate(means, bins[firsts])
         self._last_bin, self._last_mean = bins[-1], means[:, -1:].copy()
