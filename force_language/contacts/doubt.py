@@ -14,13 +14,12 @@ from force_language.contacts.trace import Level, steps
 
 LONGEST_CREST = steps(1.9)
 """No push stays level for longer, though a press may."""
-LONGEST_LEAN = steps(15)
 LEAST_TREMOR = 0.05
 """Newtons by which a hand is less steady than the sensor alone."""
 
 
 def may_be_lean(rest: Rest) -> bool:
-    return not rest.proven and hypot(*rest.level) > TARED and rest.held < LONGEST_LEAN
+    return rest.young and not rest.proven and hypot(*rest.level) > TARED
 
 
 def may_be_crest(rest: Rest) -> bool:

@@ -14,6 +14,8 @@ BLOCK = steps(0.48)
 SHAKE_WINDOW = 4 * BLOCK
 CALM_OPENING = steps(0.2)
 LONGEST_SEARCH = steps(6)
+YOUNG = steps(15)
+"""Steps of rest after which it is taken to be no lean, and its noise to be known."""
 UNTARED = 5.0
 """Newtons at rest beyond which a sensor has not been tared, however long ago."""
 TARED = 1.0
@@ -58,6 +60,10 @@ class Rest:
         self.set_threshold(threshold)
         self.ripple = noise * white_share(self.width)
 
+    @property
+    def young(self) -> bool:
+        return self.held < YOUNG
+
     @classmethod
     def find(cls, forces: Array, threshold: float, must: bool) -> "Rest | None":
         """From a stream's opening steps, which may hold a push. Ask again at every step."""
@@ -90,8 +96,11 @@ class Rest:
         # Smoothing costs time, so a quiet sensor gets none and a shaking one a whole stride.
         self.width = min(BLOCK, max(1, ceil(4 * (self.noise / threshold) ** 2)))
         # A steady gait smooths away, but its first and last strides leave as much as noise would.
-        ripple = max(self.ripple, self.noise * white_share(self.width))
-        self.on = max(threshold, 2.8 * ripple, self._wander.reach)
+        white = self.noise * white_share(self.width)
+        ripple = max(self.ripple, white)
+        # Ripple that white noise cannot explain strays for long enough to gather an impulse.
+        slow = sqrt(ripple**2 - white**2)
+        self.on = max(threshold, 2.8 * ripple, 3.8 * slow, self._wander.reach)
         self.off = max(0.7 * threshold, 2.0 * ripple, 0.7 * self._wander.reach)
 
     def follow(self, trace: Trace, start: int) -> None:
@@ -114,7 +123,7 @@ class Rest:
     def watch(self, trace: Trace, step: int) -> None:
         """Called once a block, whether anybody touches or not."""
         reach = self._wander.reach
-        self._wander.look(trace, step, self.level, self.width)
+        self._wander.look(trace, step, self.level, self.width, early=self.young)
         if self._wander.reach != reach:
             self.set_threshold(self._threshold)
 

@@ -26,8 +26,9 @@ def still_level(trace: Trace, rest: Rest, step: int) -> Level | None:
     # Nothing is known yet of the noise of a sensor that has only sent zeros.
     margin = 0.06 if rest.proven or any(rest.level) else 0.4
     still = ripple < 1.2 * rest.ripple + margin * rest.on
-    # Just inside `off`, noise would keep a touch from ever going quiet.
-    return level if still and dist(level, rest.level) > rest.off / 2 else None
+    # A first rest may be misread by just under `off`: noise then keeps a touch from going quiet.
+    least = rest.off / 2 if rest.young else rest.off
+    return level if still and dist(level, rest.level) > least else None
 
 
 def pushed_since(trace: Trace, rest: Rest, plateau: tuple[int, Level], step: int) -> bool:

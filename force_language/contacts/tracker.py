@@ -175,8 +175,12 @@ class Tracker:
             self._say_step(rest, touch, since, level)
             self._rewind(since)
             rest.move(level)
+        elif rest.young and touch.is_faint(rest) and dist(level, rest.level) < rest.on:
+            # Rest was read off the faint end of a push.
+            self._release()
+            rest.move(level)
         elif rest.was(level) or self._is_residue(rest, touch, step, level):
-            touch.silent |= touch.only_returned(rest, level) or touch.is_faint(rest)
+            touch.silent |= touch.only_returned(rest, level)
             self._say(rest, touch, step + 1 - STILL)
             self._release()
             rest.move(level)
@@ -185,7 +189,7 @@ class Tracker:
             touch.plateau = (step, level)
 
     def _is_residue(self, rest: Rest, touch: Touch, step: int, level: Level) -> bool:
-        if dist(level, rest.level) >= max(RESIDUE * touch.peak, rest.on):
+        if dist(level, rest.level) >= RESIDUE * touch.peak:
             return False
         proof = doubt.quiet_to_prove(rest, touch)
         return proof <= STILL or dist(self.trace.level(step - proof, rest.width), level) < rest.off

@@ -11,8 +11,10 @@ from force_language.contacts.trace import Level, Trace, steps, white_share
 LAG = steps(0.96)
 STRONGEST = 5.0
 """Newtons from rest beyond which a force is somebody's doing, and says nothing of the sensor."""
-MARGIN = 5.0
-"""From how far the force moves in its calmer seconds to how far it ever strays."""
+MARGIN = 3.5
+"""From how far the force moves in its calmer seconds to how far it strays, as a rule."""
+EARLY_MARGIN = 5.0
+"""The same, until the ripple of rest has been learned and backs it up."""
 LEAST_LOOKS = 10
 """With fewer, one faint push at the start of a stream would pass for wander."""
 RISE = 1.04
@@ -26,7 +28,7 @@ class Wander:
         """Newtons that the force may stray from rest by itself."""
         self._slow, self._quick = _LowerQuartile(), _LowerQuartile()
 
-    def look(self, trace: Trace, step: int, rest: Level, width: int) -> None:
+    def look(self, trace: Trace, step: int, rest: Level, width: int, early: bool) -> None:
         """Notes how far the force has moved over the last second, and over the last step."""
         if step - LAG < trace.first:
             return
@@ -37,7 +39,7 @@ class Wander:
         quick = self._quick.add(dist(trace.level(step, 1), trace.level(step - 1, 1)))
         # Twice what white noise would explain, so that a chance excess counts for nothing.
         white = 2 * quick * white_share(width)
-        self.reach = MARGIN * sqrt(max(slow**2 - white**2, 0))
+        self.reach = (EARLY_MARGIN if early else MARGIN) * sqrt(max(slow**2 - white**2, 0))
 
 
 class _LowerQuartile:

@@ -130,6 +130,15 @@ def test_noise_as_slow_as_a_push_is_learned_in_the_first_seconds(newtons, second
     assert directions([contact for contact in found if contact.start > 8]) == ["left", "up"]
 
 
+def test_most_pushes_of_six_times_the_wander_are_found():
+    scene = wandering(Scene(440, rate_hz=100), 0.5, 0.5)
+    for start in range(40, 440, 10):
+        scene.hold(start, start + 1, "left", 3)
+    found = [contact for contact in contacts(scene.samples()) if contact.start > 8]
+    assert len(found) >= 32
+    assert all(contact.impulse[1] > 1.5 for contact in found)
+
+
 def test_faint_pushes_are_heard_again_soon_after_the_noise_stops_wandering():
     scene = wandering(Scene(70), 1.0, 0.5, until=55).hold(65, 66, "left", 2)
     assert directions([found for found in contacts(scene.samples()) if found.start > 8]) == ["left"]

@@ -108,6 +108,16 @@ def test_the_heading_is_there_while_the_push_lasts_and_only_then():
     assert 3.5 < max(seen) < 4.5
 
 
+@pytest.mark.parametrize("newtons", [2, 5])
+def test_on_top_of_a_trot_the_heading_comes_late_rather_than_wrong(newtons):
+    detector, seen = Detector(), set()
+    for part in Scene(12).trot(0, 12, newtons).push(7, "left").samples().chunks(8):
+        detector.feed(part)
+        if heading := detector.heading:
+            seen.add(np.argmax(heading.unit))
+    assert seen == {1}
+
+
 def test_a_corrupt_sample_does_not_turn_the_heading():
     scene, detector = Scene(2.8).push(2, "left"), Detector()
     scene.force[480, 2] = 5000
