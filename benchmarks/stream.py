@@ -49,6 +49,8 @@ class Outcome:
     delay: float
     first_heading: float
     """Whether the heading was right 250 ms after the onset; NaN for a method without one."""
+    wrong_heading: float
+    """Whether it was out by then, and wrong."""
     every_heading: float
     stray: int
     """Phrases in the rest before this push."""
@@ -114,17 +116,20 @@ def judge(
         onset = start + np.argmax(size > min(BEGINS_ABOVE, 0.9 * size.max())) / PUSH_RATE_HZ
         end = start + np.flatnonzero(size > min(ENDS_BELOW, size.max() / 2))[-1] / PUSH_RATE_HZ
         said = [models[trial.participant].describe(c.force, PUSH_RATE_HZ).direction for c in own]
-        first = every = np.nan
+        first = wrong = every = np.nan
         if headings is not None:
             until = min(end, own[0].end) if own else end
             right = heading_is_right(headings, onset + HEADING_AFTER, until, trial.phrase.direction)
             first, every = right[0], right.all()
+            row = headings[:, 0].searchsorted(onset + HEADING_AFTER, side="right") - 1
+            wrong = headings[row, 1:].any() and not first
         yield Outcome(
             participant=trial.participant,
             one=len(own) == 1,
             right=said == [trial.phrase.direction],
             delay=own[-1].said_at - end if own else np.inf,
             first_heading=first,
+            wrong_heading=wrong,
             every_heading=every,
             stray=len(contacts) - len(own),
         )
@@ -138,9 +143,8 @@ def report(name: str, outcomes: list[Outcome]) -> None:
     delays = np.sort([outcome.delay for outcome in outcomes])
     cells = [name, share("one"), share("right"), str(sum(outcome.stray for outcome in outcomes))]
     cells += [f"{delays[int(part * len(delays))]:.2f} s" for part in (0.5, 0.9)]
-    print(
-        "|", " | ".join([*cells, share("first_heading"), share("every_heading")]), "|", flush=True
-    )
+    cells += [share("first_heading"), share("wrong_heading"), share("every_heading")]
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
@@ -163,7 +167,7 @@ def main() -> None:
     ]
     print(f"{len(trials)} pushes, {options.seeds} seeds. Right as recorded: {np.mean(uncut):.1%}\n")
     print("| stream | one phrase | and right | stray | median delay | 90th percentile", end=" ")
-    print("| heading at 250 ms | and from then on |\n" + "|---" * 8 + "|")
+    print("| heading at 250 ms: right | wrong | right from then on |\n" + "|---" * 9 + "|")
     for rate_hz, noise in SENSORS:
         outcomes = []
         for seed in seeds:
