@@ -39,7 +39,7 @@ def command(
         for index, (name, chosen) in enumerate(sounds.items()):
             time.sleep(PAUSE_SECONDS if index else 0)
             print(f"{name}: {chosen}", flush=True)
-            player.play(chosen).wait()
+            player.play_through(chosen)
 
 
 def _sounds_of(states: list[str] | None, profile: str, path: str) -> dict[str, Sound]:

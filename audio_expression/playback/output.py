@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from nonverbal_common.errors import NonverbalError
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -16,10 +18,15 @@ class Clip:
     samples: np.ndarray
 
 
+class DropoutError(NonverbalError):
+    """A clip was played to its end, but with a gap in it. The output still works."""
+
+
 class Output(Protocol):
     """Used from the player's thread, so any call may wait.
 
     When nobody could hear, a call raises `NonverbalError`; the player then opens the output anew.
+    `play` may also raise `DropoutError`.
     """
 
     name: str

@@ -11,7 +11,7 @@ from threading import Event, Thread
 
 import numpy as np
 
-from audio_expression.playback.output import Clip, Output
+from audio_expression.playback.output import Clip, DropoutError, Output
 from audio_expression.playback.settings import PlaybackSettings
 from audio_expression.playback.speaker import Speaker
 from audio_expression.sound import Sound
@@ -21,6 +21,9 @@ from nonverbal_common.errors import NonverbalError
 
 CHECK_SECONDS = 0.5
 RETRY_SECONDS = 1.0
+"""Between two openings of the output, and before a sound that had a gap plays again."""
+TRIES = 3
+"""At playing a sound whole."""
 NOT_YET_OPEN = "the audio output has not answered yet"
 OPENING_SECONDS, CLOSING_SECONDS = 10.0, 3.0
 """The longest waits for an output that hangs."""
@@ -36,17 +39,13 @@ class Playing:
     failure: str = ""
     """Why nobody could hear it, if so."""
     due: float = 0.0
+    failed_tries: int = 0
+    """Since it was last heard whole."""
     over: Event = field(default_factory=Event)
 
     def end(self, failure: str = "") -> None:
         self.failure, self.due = failure or self.failure, math.inf
         self.over.set()
-
-    def wait(self) -> None:
-        """Until it has been played or cut off. Raises if nobody could hear it."""
-        self.over.wait()
-        if self.failure:
-            raise NonverbalError(self.failure)
 
 
 class Player:
@@ -96,6 +95,14 @@ class Player:
         self._replace(playing)
         return playing
 
+    def play_through(self, sound: Sound) -> None:
+        """Play it once, and wait for its end. Raises if nobody could hear it."""
+        playing, problem = self.play(sound), ""
+        while not (problem or playing.over.wait(OPENING_SECONDS)):
+            problem = self.problem
+        if problem := problem or playing.failure:
+            raise NonverbalError(problem)
+
     def stop(self, playing: Playing | None) -> None:
         """Cut that off, unless another sound has already taken its place."""
         if playing is self._playing:
@@ -123,7 +130,7 @@ class Player:
 
     def _keep_open(self) -> None:
         while open_output := self._open_output:
-            output = None
+            output, next_opening = None, time.monotonic() + RETRY_SECONDS
             try:
                 output = open_output()
                 self._serve(output, open_output)
@@ -136,7 +143,7 @@ class Player:
                 output.close()
             if self._open_output is open_output:
                 self._wake.clear()
-                self._wake.wait(RETRY_SECONDS)
+                self._wake.wait(next_opening - time.monotonic())
 
     def _serve(self, output: Output, opened_by: Callable[[], Output]) -> None:
         """Play what is due, and in between get ready for what may come."""
@@ -162,22 +169,30 @@ class Player:
 
     def _play(self, playing: Playing, output: Output) -> None:
         clip = Clip(playing.name, _samples(playing.sound, self.voice, output.rate))
-        began = output.play(clip, self.volume, playing.over)
-        if playing.play == "once":
-            playing.end()
+        began, failure = time.monotonic(), ""
+        try:
+            began = output.play(clip, self.volume, playing.over)
+        except DropoutError as error:
+            failure = str(error)
+            logging.getLogger(__name__).warning("%s", failure)
+        playing.failed_tries = playing.failed_tries + 1 if failure else 0
+        if 0 < playing.failed_tries < TRIES:
+            playing.due = time.monotonic() + RETRY_SECONDS
+        elif playing.play == "once":
+            playing.end(failure)
         else:
             interval = 0 if playing.play == "repeat" else playing.play
             playing.due = began + max(playing.sound.seconds, interval)
 
     def _fail(self, problem: str) -> None:
-        """A sound that repeats waits for the output's return. Any other has missed its moment."""
+        """The sound plays anew once the output is back. One that plays once cannot wait long."""
         self._failure, self._output = problem, None
         self._tried.set()
         if (playing := self._playing) and not playing.over.is_set():
-            if playing.play == "once":
+            playing.failed_tries += 1
+            playing.due = 0.0
+            if playing.play == "once" and playing.failed_tries >= TRIES:
                 playing.end(problem)
-            else:
-                playing.due = 0.0
 
 
 @lru_cache(maxsize=2 * MAX_STATES + 8)

@@ -2,6 +2,7 @@
 
 One stream stays open. Between sounds its buffer is empty, so a sound starts at once and silence
 costs no CPU. During a sound the buffer is kept full, so a busy computer drops nothing.
+Only a stall that outlasts the buffer leaves a gap, and that is reported.
 """
 
 import atexit
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from audio_expression.playback.output import Clip
+from audio_expression.playback.output import Clip, DropoutError
 from nonverbal_common.errors import NonverbalError
 
 BUFFER_SECONDS = 0.15
@@ -85,7 +86,7 @@ class Speaker:
 
         self.name, self.rate = device.name, device.rate
         self._lost = f"lost the audio device {self.name!r}"
-        self._sounding = False
+        self._sounding = self._ran_dry = False
         self._calling_since = math.inf
         with _reported(f"cannot open the audio device {self.name!r}"):
             self._stream: Any = sounddevice.OutputStream(
@@ -108,10 +109,13 @@ class Speaker:
         with self._watched():
             queued = self._capacity - self._stream.write_available
             began = time.monotonic() + queued / self.rate
+            self._ran_dry = False
             fed = self._feed(clip.samples, volume, cancelled)
             if fed:
                 last = clip.samples[fed : fed + round(FADE_SECONDS * self.rate)]
                 self._feed(last * np.linspace(1, 0, len(last), dtype=np.float32), volume, Event())
+        if self._ran_dry:
+            raise DropoutError("the computer stalled, and left a gap in the sound")
         return began
 
     def rest(self, needed: Event) -> None:
@@ -138,12 +142,19 @@ class Speaker:
     def _feed(self, samples: np.ndarray, volume: float, cancelled: Event) -> int:
         """Keep the buffer full until all is in it, or until cancelled. Returns how much went in."""
         fed = empty_turns = 0
+        last_turn = time.monotonic()
         while fed < len(samples) and not cancelled.is_set():
-            self._calling_since = time.monotonic()
+            self._calling_since = now = time.monotonic()
+            # ALSA's PulseAudio plugin forgets an underrun if we write before word of it arrives.
+            self._ran_dry |= bool(fed) and now - last_turn > self._capacity / self.rate
+            last_turn = now
             block = volume * samples[fed : fed + self._stream.write_available]
             if len(block):
-                self._stream.write(np.column_stack([block] * self._stream.channels))
+                underrun = self._stream.write(np.column_stack([block] * self._stream.channels))
+                self._ran_dry |= bool(fed) and underrun
                 self._sounding = True
+                if not fed:  # this write starts the stream, which may have to wake the device
+                    last_turn = time.monotonic()
                 fed, empty_turns = fed + len(block), 0
             elif (empty_turns := empty_turns + 1) * REFILL_SECONDS > STALL_SECONDS:
                 raise NonverbalError(f"{self._lost}: it takes no more audio")
