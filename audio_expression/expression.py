@@ -17,13 +17,18 @@ class Expression:
         self.vocabulary, self.player = vocabulary, player
         self.announcer = Announcer(player)
         self.tutor: Tutor | None = None
-        self.outcome: Outcome | None = None
         self.muted = False
         self.profile = ""
         self.taught = False
         self.unfinished = 0
         self._profiles = profiles
         self._in_use: object = None
+        self._last_tutor: Tutor | None = None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Of the last lesson, if it has ended."""
+        return self._last_tutor.lesson.outcome if self._last_tutor else None
 
     @property
     def silence(self) -> str:
@@ -40,7 +45,7 @@ class Expression:
     def use_profile(self, name: str, plays: Mapping[str, Play]) -> None:
         """Voice the states as that profile has it now; "" is the one last taught or chosen."""
         name = name or self._profiles.current()
-        revisions = self._profiles.revisions(name)
+        revisions = self._profiles.written_at(name)
         if (name, revisions, plays) != self._in_use:
             sounds = self._profiles.load(name).sounds_for(self.vocabulary) if revisions else {}
             self.announcer.use(self.vocabulary.cues(sounds, plays))
@@ -60,21 +65,23 @@ class Expression:
         lesson = self._profiles.teach(
             name, self.vocabulary, settings, refine=refine, restart=restart, seed=seed
         )
-        self.tutor = tutor = Tutor(name, lesson, self.player)
-        self.outcome = None
-        try:
-            self.tick()
-        except NonverbalError:
-            self.stop_learning()
-            raise
-        return tutor
+        return self._begin(Tutor(name, lesson, self.player))
+
+    def undo(self, question_id: str) -> None:
+        """Withdraw the last answer. If it ended the lesson, that lesson runs again."""
+        if (ended := self._last_tutor) and self.outcome:
+            self._check_free()
+            ended.lesson.undo(question_id)
+            self._begin(ended)
+        else:
+            self.teaching().undo(question_id)
 
     def stop_learning(self) -> None:
         """The answers so far wait for the lesson to be resumed."""
         tutor = self.teaching()
         tutor.withdraw()
         tutor.lesson.close()
-        self.tutor, self.outcome = None, tutor.lesson.outcome
+        self.tutor, self._last_tutor = None, tutor
         self.tick()
 
     def teaching(self) -> Tutor:
@@ -90,6 +97,15 @@ class Expression:
         self.announcer.tick()
         if self.tutor:
             self.tutor.follow(audible=not self.silence)
+
+    def _begin(self, tutor: Tutor) -> Tutor:
+        self.tutor, self._last_tutor = tutor, None
+        try:
+            self.tick()
+        except NonverbalError:
+            self.stop_learning()
+            raise
+        return tutor
 
     def _check_free(self) -> None:
         if self.tutor:

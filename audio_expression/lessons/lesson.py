@@ -85,7 +85,9 @@ class Lesson:
     ) -> None:
         self.journal = journal
         self.close = close
-        """Stop, or let go after the end. The answers so far wait for the lesson to be resumed."""
+        """Stop. The answers so far wait for the lesson to be resumed."""
+        self.ended_by = ""
+        """Once an answer has ended the lesson, the id of its question."""
         self._keep = keep
         self._learner = journal.replayed()
         if not (journal.asking or journal.outcome):
@@ -114,15 +116,25 @@ class Lesson:
         except BaseException:
             self._learner = self.journal.replayed()
             raise
+        self.ended_by = question_id if self.outcome else ""
 
     def undo(self, question_id: str) -> None:
-        """Withdraw the answer before the open question, and ask that sound again."""
-        self._open(question_id)
+        """Withdraw the last answer, and ask that sound again.
+
+        It takes the open question's id or, after the end, `ended_by`, so it never counts twice.
+        """
+        if not self.outcome:
+            self._open(question_id)
+        elif question_id != self.ended_by:
+            raise NonverbalError(
+                "the lesson has ended: to undo its last answer, give the id of its last question"
+            )
         if not self.journal.answers:
             raise NonverbalError("there is no answer to undo")
         *answers, last = self.journal.answers
-        self._commit(answers=tuple(answers), asking=Asking(new_id(), last.sound, last.target))
-        self._learner = self.journal.replayed()
+        asking = Asking(new_id(), last.sound, last.target)
+        self._commit(answers=tuple(answers), asking=asking, outcome=None)
+        self._learner, self.ended_by = self.journal.replayed(), ""
 
     def void(self) -> None:
         """Nobody could hear the open question: ask it again, and refuse answers to its old id."""

@@ -11,20 +11,23 @@ from audio_expression.sound import Sound
 from nonverbal_common.errors import NonverbalError
 
 BAR_WIDTH = 20
+WHICH_STATE, HOW_SURE = "What is the robot telling you? ", "How sure are you, from 0 to 10? "
+RATINGS = [str(rating) for rating in range(11)]
 
 
 def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
     _say(f"Teaching the profile {name}. Say what each sound means to you; no answer is wrong.")
     with suppress(EOFError, KeyboardInterrupt):
-        while question := lesson.question:
-            _ask(lesson, question, player)
+        while not lesson.outcome or _wants_undo(lesson.outcome, player, name):
+            if question := lesson.question:
+                _ask(lesson, question, player)
+            else:
+                lesson.undo(lesson.ended_by)
     if not (outcome := lesson.outcome):
         saved = len(lesson.journal.answers)
         answers = "1 answer" if saved == 1 else f"{saved} answers"
         _say(f"\nStopped with {answers} saved. Run this again to go on.")
-    elif outcome.trusted:
-        _present(outcome, player, name)
-    else:
+    elif not outcome.trusted:
         raise NonverbalError(f"{outcome.message} The profile is unchanged")
 
 
@@ -38,22 +41,28 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     _say("  n  none of these      r  replay      u  undo      q  stop for now")
     # A state of one letter goes by its number only, as its name may be one of the keys above.
     named = {name.lower(): name for name in states if len(name) > 1}
-    keys = {"n": None} | named | _numbered(list(states))
+    keys = named | _numbered(list(states))
 
     playing = _play(question.sound, player)
-    while (key := _read("What is the robot telling you? ")) not in keys:
-        if key == "u" and question.number > 1:
-            return lesson.undo(question.id)
+    state = None
+    while (key := _read(HOW_SURE if state else WHICH_STATE)) not in (RATINGS if state else ["n"]):
         if key in ("r", ""):
             playing = _play(question.sound, player)
+        elif state and key != "u":
+            _say("Type a whole number from 0 to 10, or u to choose again.")
+        elif state:
+            state = None
+        elif key in keys:
+            state = keys[key]
+        elif key == "u" and question.number > 1:
+            return lesson.undo(question.id)
         else:
             _say("Nothing to undo." if key == "u" else f"Type 1 to {len(states)}, n, r, u or q.")
-    confidence = _read_confidence() if keys[key] else None
     if playing.failure or (player.problem and not playing.over.is_set()):
         _say("That answer does not count, as the sound could not be heard.")
         lesson.void()
     else:
-        lesson.answer(question.id, keys[key], confidence)
+        lesson.answer(question.id, state, float(key) if state else None)
     return None
 
 
@@ -70,23 +79,21 @@ def _play(sound: Sound, player: Player) -> Playing:
     return playing
 
 
-def _read_confidence() -> float:
-    ratings = [str(rating) for rating in range(11)]
-    while (typed := _read("How sure are you, from 0 to 10? ")) not in ratings:
-        _say("Type a whole number from 0 to 10.")
-    return float(typed)
-
-
-def _present(outcome: Outcome, player: Player, name: str) -> None:
+def _wants_undo(outcome: Outcome, player: Player, name: str) -> bool:
+    """Present the result, and let the listener hear it, for as long as they like."""
     _say("")
+    if not outcome.trusted:
+        _say("These answers give no sounds.")
+        return _read("u undoes your last answer, and Enter ends: ") == "u"
     print(outcome.message)
     for number, (state, sound) in enumerate(outcome.sounds.items(), 1):
         print(f"  {number}  {state}: {sound}")
     print(f"Stored as {name}, which the next start uses.", flush=True)
     keys = _numbered(list(outcome.sounds))
-    with suppress(EOFError, KeyboardInterrupt):
-        while (key := _read("A number plays its sound, and Enter ends: ")) in keys:
-            _play(outcome.sounds[keys[key]], player)
+    prompt = "A number plays its sound, u undoes your last answer, and Enter ends: "
+    while (key := _read(prompt)) in keys:
+        _play(outcome.sounds[keys[key]], player)
+    return key == "u"
 
 
 def _numbered(states: Sequence[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The pupil of the page that runs alone: lessons in this process, stored as the user's profiles."""
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.lessons.lesson import Lesson, Outcome
+from audio_expression.lessons.lesson import Lesson
 from audio_expression.page.teaching import Situation
 from audio_expression.profiles import Profiles
 from audio_expression.vocabulary import Vocabulary
@@ -17,21 +17,23 @@ class LocalPupil:
         self._vocabulary = vocabulary
         self._settings = settings
         self._lesson: Lesson | None = None
-        self._outcome: Outcome | None = None
+        """The one that is running, or that has ended. A stopped one is let go."""
 
     def situation(self) -> Situation:
-        name, lesson, outcome = self._profile, self._lesson, self._outcome
+        name, lesson = self._profile, self._lesson
         meanings = self._vocabulary.meanings
-        if lesson:
+        if lesson and lesson.question:
             return Situation(
                 name, meanings, learning=True, question=lesson.question, progress=lesson.progress
             )
+        outcome = lesson.outcome if lesson else None
         sounds = self._profiles.load(name).sounds if name in self._profiles else {}
         return Situation(
             name,
             meanings,
             learned={state: sounds[state] for state in meanings if state in sounds},
             unfinished=self._profiles.unfinished(name),
+            ended_by=lesson.ended_by if lesson else "",
             failed=bool(outcome and not outcome.trusted),
             message=outcome.message if outcome else "",
         )
@@ -41,11 +43,9 @@ class LocalPupil:
             profile, self._vocabulary, self._settings, refine=refine, restart=restart
         )
         self._profile = profile
-        self._stop_if_ended()
 
     def answer(self, question_id: str, state: str | None, confidence: float | None) -> None:
         self._running().answer(question_id, state, confidence)
-        self._stop_if_ended()
 
     def undo(self, question_id: str) -> None:
         self._running().undo(question_id)
@@ -53,11 +53,6 @@ class LocalPupil:
     def stop(self) -> None:
         self._running().close()
         self._lesson = None
-
-    def _stop_if_ended(self) -> None:
-        self._outcome = self._running().outcome
-        if self._outcome:
-            self.stop()
 
     def _running(self) -> Lesson:
         if not self._lesson:

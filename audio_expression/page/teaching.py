@@ -42,6 +42,8 @@ class Situation:
     question: Question | None = None
     """None while learning means that no sound can be played, and `message` says why."""
     progress: float = 0.0
+    ended_by: str = ""
+    """The question whose answer has just ended the lesson, and can still be undone."""
     failed: bool = False
     message: str = ""
 
@@ -104,6 +106,8 @@ class Teaching:
             self._pupil.answer(action.screen, action.state, action.confidence)
         elif action.name == "undo":
             self._pupil.undo(action.screen)
+        elif action.name == "reopen" and (now := self._pupil.situation()):
+            self._pupil.undo(now.ended_by)
         elif action.name == "stop":
             self._pupil.stop()
         elif action.name == "play" and not isinstance(self._speaker, Voice):
@@ -120,6 +124,7 @@ class Teaching:
     def _home(self, now: Situation) -> Screen:
         title, text, offers = _next_steps(now)
         shown = {} if now.unfinished or now.failed else now.learned
+        undo = [Button(action="reopen", label="Undo last answer")] if now.ended_by else []
         return Screen(
             id=f"home {zlib.crc32(repr(now).encode())}",
             title=title,
@@ -129,7 +134,7 @@ class Teaching:
                 Choice(state=state, meaning=now.meanings[state], detail=str(sound))
                 for state, sound in shown.items()
             ),
-            buttons=(Button(action="rename", label="Someone else"), *offers),
+            buttons=(*undo, Button(action="rename", label="Someone else"), *offers),
             **self._playing(shown),
         )
 

@@ -3,8 +3,7 @@
 import re
 import secrets
 import shutil
-from contextlib import ExitStack, suppress
-from datetime import datetime, timezone
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -12,6 +11,7 @@ from typing import ClassVar
 from audio_expression.learners import Answer, LearnerSettings
 from audio_expression.lessons.lesson import Journal, Lesson
 from audio_expression.locking import only_writer
+from audio_expression.profiles.keeper import Keeper
 from audio_expression.profiles.profile import Profile
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
@@ -49,6 +49,14 @@ class Profiles:
         stems = (path.stem for path in self._folder_of(name).glob("*.json"))
         return sorted(int(stem) for stem in stems if re.fullmatch("[1-9][0-9]*", stem))
 
+    def written_at(self, name: str) -> dict[int, int]:
+        """When each revision was written. Numbers alone can recur, after an undo or a delete."""
+        times = {}
+        for revision in self.revisions(name):
+            with suppress(FileNotFoundError):
+                times[revision] = self._file_of(name, revision).stat().st_mtime_ns
+        return times
+
     def load(self, name: str, revision: int | None = None) -> Profile:
         if not (revisions := self.revisions(name)):
             raise self._missing(name)
@@ -56,12 +64,15 @@ class Profiles:
             raise NonverbalError(
                 f"{name!r} has no revision {revision}. It has: {', '.join(map(str, revisions))}"
             )
-        return Profile.load(self._folder_of(name) / f"{revision or revisions[-1]}.json")
+        return Profile.load(self._file_of(name, revision or revisions[-1]))
 
     def current(self) -> str:
         """The name that the next start uses. It need not have been taught yet."""
+        return self.chosen() or DEFAULT_NAME
+
+    def chosen(self) -> str | None:
         try:
-            return Choice.load(self._choice).name if self._choice.exists() else DEFAULT_NAME
+            return Choice.load(self._choice).name if self._choice.exists() else None
         except NonverbalError as error:
             raise NonverbalError(
                 f"{error}. Choose anew with `audio-expression profiles use`"
@@ -69,20 +80,27 @@ class Profiles:
 
     def use(self, name: str) -> None:
         self.load(name)
-        Choice(name=name).save(self._choice)
+        self.choose(name)
+
+    def choose(self, name: str | None) -> None:
+        """With None, or a profile that is gone, the next start uses the default."""
+        if name and name in self:
+            Choice(name=name).save(self._choice)
+        else:
+            self._choice.unlink(missing_ok=True)
 
     def add(self, name: str, profile: Profile) -> None:
         """Store a profile as the newest revision of `name`."""
-        with self._lock(name):
-            self._add(name, profile)
+        with self.lock(name):
+            self.add_revision(name, profile)
 
     def delete(self, name: str) -> None:
         """Remove every revision, and any unfinished lesson."""
-        if name not in self and not self._journal_of(name).exists():
+        if name not in self and not self.journal_file(name).exists():
             raise self._missing(name)
-        with self._lock(name):
+        with self.lock(name):
             if self.current() == name:
-                self._choice.unlink(missing_ok=True)
+                self.choose(None)
             shutil.rmtree(self._folder_of(name))
 
     def unfinished(self, name: str) -> int:
@@ -105,7 +123,7 @@ class Profiles:
         """Resume the unfinished lesson for `name`; with none, or with `restart`, begin one.
 
         With `refine`, a new lesson builds on the profile's answers. The lesson's last answer stores
-        the profile and makes it current, unless the answers look random.
+        the profile and makes it current, unless the answers look random. Undo takes both back.
         """
         journal = Journal(
             learner=LearnerSettings(**settings.model_dump(include=set(LearnerSettings.specs()))),
@@ -113,58 +131,40 @@ class Profiles:
             vocabulary=vocabulary,
         )
         with ExitStack() as on_failure:
-            lock = on_failure.enter_context(self._lock(name))
+            keeper = on_failure.enter_context(closing(Keeper(self, name)))
             if refine:
                 profile = self.load(name)
                 earlier = _usable(profile.answers, profile.vocabulary, vocabulary)
                 journal = journal.model_copy(update={"earlier": earlier})
-            if not restart and self._journal_of(name).exists():
+            if not restart and self.journal_file(name).exists():
                 journal = _resumed(self._stopped(name), journal)
-            lesson = Lesson(journal, partial(self._keep, name), lock.close)
+            lesson = Lesson(journal, keeper.keep, keeper.close)
             on_failure.pop_all()
         return lesson
 
-    def _stopped(self, name: str) -> Journal:
-        try:
-            return Journal.load(self._journal_of(name))
-        except NonverbalError as error:
-            raise NonverbalError(f"{error}. Restart the lesson to discard that file") from None
+    def lock(self, name: str) -> ExitStack:
+        return only_writer(self._folder_of(name), f"the profile {name!r} is being taught elsewhere")
 
-    def _keep(self, name: str, journal: Journal) -> None:
-        if not (outcome := journal.outcome):
-            journal.save(self._journal_of(name))
-            return
-        if outcome.trusted:
-            profile = Profile(
-                sounds=outcome.sounds,
-                certainty=outcome.certainty,
-                doubts=outcome.doubts,
-                learner=journal.learner.learner,
-                taught=datetime.now(timezone.utc).replace(microsecond=0),
-                vocabulary=journal.vocabulary,
-                answers=journal.earlier + journal.answers,
-            )
-            revision = self._add(name, profile)
-            try:
-                self.use(name)
-            except NonverbalError:  # the answer is refused, so it must leave nothing behind
-                revision.unlink()
-                raise
-        self._journal_of(name).unlink(missing_ok=True)
-
-    def _add(self, name: str, profile: Profile) -> Path:
-        path = self._folder_of(name) / f"{max(self.revisions(name), default=0) + 1}.json"
+    def add_revision(self, name: str, profile: Profile) -> Path:
+        """As `add`, for a caller that holds the lock."""
+        path = self._file_of(name, max(self.revisions(name), default=0) + 1)
         profile.save(path)
         return path
+
+    def journal_file(self, name: str) -> Path:
+        return self._folder_of(name) / "lesson.json"
+
+    def _stopped(self, name: str) -> Journal:
+        try:
+            return Journal.load(self.journal_file(name))
+        except NonverbalError as error:
+            raise NonverbalError(f"{error}. Restart the lesson to discard that file") from None
 
     def _folder_of(self, name: str) -> Path:
         return self.folder / checked_name(name)
 
-    def _journal_of(self, name: str) -> Path:
-        return self._folder_of(name) / "lesson.json"
-
-    def _lock(self, name: str) -> ExitStack:
-        return only_writer(self._folder_of(name), f"the profile {name!r} is being taught elsewhere")
+    def _file_of(self, name: str, revision: int) -> Path:
+        return self._folder_of(name) / f"{revision}.json"
 
     def _missing(self, name: str) -> NonverbalError:
         names = ", ".join(self.names()) or "none yet; `audio-expression teach` makes one"

@@ -35,6 +35,7 @@ class RobotPupil:
         self._news = threading.Condition()
         self._latest: dict[str, Any] = {}
         self._last_asked: tuple[str, int] | None = None
+        self._last_id = ""
         self._clients = {
             name: node.create_client(kind, f"{bandit}/{name}") for name, kind in SERVICES.items()
         }
@@ -43,7 +44,8 @@ class RobotPupil:
 
     def situation(self) -> Situation | None:
         status, question = self._latest.get("status"), self._latest.get("question")
-        if not (status and question and self._clients["feedback"].service_is_ready()):
+        is_ready = all(client.service_is_ready() for client in self._clients.values())
+        if not (status and question and is_ready):
             return None
         sounds = map(_sound, status.sounds)
         now = Situation(
@@ -56,6 +58,7 @@ class RobotPupil:
             if question.id
             else None,
             progress=question.progress,
+            ended_by=self._last_id if status.outcome else "",
             failed=status.outcome == SoundStatus.FAILED,
             message=status.message,
         )
@@ -118,6 +121,8 @@ class RobotPupil:
         def keep(message: Any) -> None:
             with self._news:
                 self._latest[name] = message
+                if name == "question" and message.id:
+                    self._last_id = message.id
                 self._news.notify_all()
 
         return keep

@@ -55,6 +55,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._published: dict[Any, Any] = {}
         self._file_problem, self._logged_problem = "", NOT_YET_OPEN
         self._last_call = time.monotonic()
+        self._profile_before = ""
+        """The `profile` parameter until the last lesson ended, for undo to go back to."""
 
         self._states = StateListener(self, self._expression.hear)
         self._offer(StartLearning, "~/start_learning", self._start_learning)
@@ -73,7 +75,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         voice = self._player.voice
         if settings.voice != self.settings.voice:
             voice = load_voice(settings.voice)
-        if settings.profile and settings.profile != self.settings.profile:
+        if settings.profile not in ("", self.settings.profile, self._profile_before):
             self._profiles.load(settings.profile)
         self._expression.use_profile(settings.profile, settings.plays)
         self._player.voice, self._player.volume = voice, settings.volume
@@ -140,13 +142,17 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         tutor.answer(request.question_id, request.state or None, request.confidence)
         if not (outcome := tutor.lesson.outcome):
             return ""
+        self._profile_before = self.settings.profile
         if outcome.trusted and self.settings.profile:
             self.set_parameters([Parameter("profile", value=tutor.profile)])
         response.done = True
         return outcome.message
 
     def _undo(self, request: Any, response: Any) -> None:
-        self._expression.teaching().undo(request.question_id)
+        had_ended = self._expression.outcome is not None
+        self._expression.undo(request.question_id)
+        if had_ended and self.settings.profile == self._expression.teaching().profile:
+            self.set_parameters([Parameter("profile", value=self._profile_before)])
 
     def _mute(self, request: Any, response: Any) -> None:
         self._expression.muted = request.data

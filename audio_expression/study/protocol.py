@@ -47,15 +47,16 @@ class Study:
             stay = _primary("stay", script.leaving.stay)
             return self._notice(script.leaving, self._aside, erase, keep, stay)
         step, screen_id = visit.person.step, visit.person.screen
+        undo = [Button(action="undo", label=script.labels.undo)] if visit.just_answered else []
         if step in ENDS:
             farewell = script.thanks if step == "finished" else script.left
-            return self._notice(farewell, screen_id, dismiss)
+            return self._notice(farewell, screen_id, *undo, dismiss)
         if step.endswith("_notice"):
             notice = getattr(script, step.removesuffix("_notice"))
-            return self._notice(notice, screen_id, onward, can_stop=True)
+            return self._notice(notice, screen_id, *undo, onward, can_stop=True)
         if step.endswith("_survey"):
             survey = getattr(script, step)
-            return self._notice(survey, screen_id, onward, can_stop=True, items=survey.items)
+            return self._notice(survey, screen_id, *undo, onward, can_stop=True, items=survey.items)
         if step in RUNS and (question := visit.lesson.question):
             return self._question(question, script.robots[0].name, visit.lesson.progress)
         question = Question(screen_id, visit.trials_answered + 1, visit.trial_sound)
@@ -85,10 +86,8 @@ class Study:
                 visit.lesson.answer(action.screen, action.state, action.confidence)
             case "answer":
                 visit.answer_trial(action.state, action.confidence)
-            case "undo" if step in RUNS:
-                visit.lesson.undo(action.screen)
             case "undo":
-                visit.undo_trial()
+                visit.undo()
             case "keep" | "erase":
                 visit.leave(erase=action.name == "erase")
 

@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime, timezone
+from functools import partial
 from typing import Any, get_args
 
 from audio_expression.learners import Answer
@@ -13,6 +14,7 @@ from nonverbal_common.errors import NonverbalError
 
 STEPS: tuple[Step, ...] = get_args(Step)
 RUNS = ("first_run", "second_run")
+PHASES = get_args(Phase)
 
 
 class Visit:
@@ -38,30 +40,26 @@ class Visit:
             seed=seed,
             trials=tuple(
                 Trial(phase=phase, robot=robot, state=state)
-                for phase in get_args(Phase)
+                for phase in PHASES
                 for robot in study.performers
                 for state in dice.sample(states, len(states))
             ),
         )
         visit = cls(study, person)
-        visit._store(step=visit._step_from(0))
+        visit._store(step=next(filter(visit._is_held, STEPS)))
         return visit
 
     @property
     def lesson(self) -> Lesson:
         """The learning run that they are in."""
-        if not self._lesson:
-            person = self.person
-            run = RUNS.index(person.step)
-            begun = Journal(
-                learner=self._study.learner(person.learners[run]),
-                seed=person.seed + run,
-                vocabulary=self._study.vocabulary,
-            )
-            if person.runs[run:]:  # with today's path to the prior: the folder may have moved
-                begun = person.runs[run].model_copy(update={"learner": begun.learner})
-            self._lesson = Lesson(begun, self._keep_run)
+        self._lesson = self._lesson or self._open_run(self.person.step)
         return self._lesson
+
+    @property
+    def just_answered(self) -> Step | None:
+        """The step before this one, if an answer ended it. That answer can still be undone."""
+        earlier = [step for step in STEPS[: STEPS.index(self.person.step)] if self._is_held(step)]
+        return earlier[-1] if earlier and earlier[-1] in RUNS + PHASES else None
 
     @property
     def trial(self) -> Trial:
@@ -84,7 +82,8 @@ class Visit:
         return learned.sounds[state] if learned else self._study.vocabulary.states[state].sound
 
     def go_on(self, **changes: Any) -> None:
-        self._store(step=self._step_from(STEPS.index(self.person.step) + 1), **changes)
+        later = STEPS[STEPS.index(self.person.step) + 1 :]
+        self._store(step=next(filter(self._is_held, later)), **changes)
 
     def answer_trial(self, state: str | None, confidence: float | None) -> None:
         states = self._study.vocabulary.states
@@ -96,8 +95,14 @@ class Visit:
         else:
             self._store(recognition=answers)
 
-    def undo_trial(self) -> None:
-        self._store(recognition=self.person.recognition[:-1])
+    def undo(self) -> None:
+        """Withdraw the last answer, and go back to its question."""
+        step = self.just_answered or self.person.step
+        if step in RUNS:
+            lesson = self._lesson or self._open_run(step)
+            lesson.undo(lesson.question.id if lesson.question else lesson.ended_by)
+        else:
+            self._store(step=step, recognition=self.person.recognition[:-1])
 
     def leave(self, *, erase: bool) -> None:
         if erase:
@@ -108,19 +113,28 @@ class Visit:
     def dismiss(self) -> None:
         self._store(dismissed=True, updated=self.person.updated)
 
-    def _keep_run(self, journal: Journal) -> None:
-        runs = (*self.person.runs[: RUNS.index(self.person.step)], journal)
+    def _open_run(self, step: Step) -> Lesson:
+        person, run = self.person, RUNS.index(step)
+        begun = Journal(
+            learner=self._study.learner(person.learners[run]),
+            seed=person.seed + run,
+            vocabulary=self._study.vocabulary,
+        )
+        if person.runs[run:]:  # with today's path to the prior: the folder may have moved
+            begun = person.runs[run].model_copy(update={"learner": begun.learner})
+        return Lesson(begun, partial(self._keep_run, step))
+
+    def _keep_run(self, step: Step, journal: Journal) -> None:
+        runs = (*self.person.runs[: RUNS.index(step)], journal)
         if journal.outcome:
             self.go_on(runs=runs)
             self._lesson = None
         else:
-            self._store(runs=runs)
+            self._store(step=step, runs=runs)
 
-    def _step_from(self, index: int) -> Step:
-        """The step at `index`, or the next if that is a survey with nothing to ask."""
-        step = STEPS[index]
-        is_empty = step.endswith("_survey") and not getattr(self._study.script, step).items
-        return STEPS[index + 1] if is_empty else step
+    def _is_held(self, step: Step) -> bool:
+        """A survey with nothing to ask is passed over."""
+        return not step.endswith("_survey") or bool(getattr(self._study.script, step).items)
 
     def _store(self, **changes: Any) -> None:
         person = self.person.model_copy(update={"screen": new_id(), "updated": _now()} | changes)

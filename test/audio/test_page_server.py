@@ -47,6 +47,18 @@ def test_a_lesson_can_be_stopped_continued_and_refined():
     assert len(Profiles().load("ada").answers) > len(first.answers)
 
 
+def test_the_answer_that_ended_a_lesson_can_be_undone():
+    page = open_page()
+    page.press("start")
+    page.step_until(LEARNED)
+    answers = Profiles().load("ada").answers
+    assert page.press("reopen")["title"] == f"Sound {len(answers)}"
+    assert "ada" not in Profiles()
+    assert page.step()["title"] == LEARNED
+    assert Profiles().load("ada").answers == answers
+    assert "not on offer" in open_page().send("reopen").text
+
+
 def test_someone_else_teaches_under_their_own_name():
     page = open_page()
     page.press("rename")

@@ -57,7 +57,7 @@ def test_random_answers_leave_the_profile_alone():
     for seed in range(10):
         before, dice = Profiles().revisions("ada"), random.Random(seed)
         with closing(
-            Profiles().teach("ada", STUDY_VOCABULARY, LearnerSettings(), seed=0)
+            Profiles().teach("ada", STUDY_VOCABULARY, LearnerSettings(), seed=0, restart=True)
         ) as lesson:
             while question := lesson.question:
                 lesson.answer(question.id, dice.choice([*STUDY_VOCABULARY.states, None]), 5)
@@ -65,6 +65,9 @@ def test_random_answers_leave_the_profile_alone():
             failures += 1
             assert "random" in lesson.outcome.message
             assert (Profiles().revisions("ada"), Profiles().unfinished("ada")) == (before, 0)
+            lesson.undo(lesson.ended_by)
+            assert Profiles().revisions("ada") == before
+            lesson.close()
     assert failures
 
 
@@ -77,6 +80,48 @@ def test_a_new_lesson_can_be_taken_back():
     assert opinions_in(Profiles().load("ada").sounds) == USUAL
     assert opinions_in(Profiles().load("ada", 2).sounds) == CONTRARY
     assert f"{Profiles().load('ada').sounds['stuck']}" in profiles_command("show")
+
+
+def stored_files():
+    return {path: path.read_bytes() for path in Profiles().folder.rglob("*.json")}
+
+
+@pytest.mark.parametrize("taught", [[], ["bo"], ["ada", "bo"]])
+def test_undoing_the_last_answer_puts_back_all_that_was_stored(taught):
+    for name in taught:
+        teach(name)
+    before, lesson = stored_files(), teach("ada", CONTRARY)
+    ended, last_id = lesson.journal, lesson.ended_by
+    with pytest.raises(NonverbalError, match="id of its last question"):
+        lesson.undo("")
+    lesson.undo(last_id)
+    with pytest.raises(NonverbalError, match="not the open one"):
+        lesson.undo(last_id)
+    with pytest.raises(NonverbalError, match="being taught elsewhere"):
+        teach("ada")
+    after = stored_files()
+    del after[Profiles().journal_file("ada")]
+    assert (after, Profiles().unfinished("ada")) == (before, len(ended.answers) - 1)
+    answer(lesson, opinions=CONTRARY)
+    assert (lesson.journal, Profiles().current()) == (ended, "ada")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: teach("ada", count=1),
+        lambda: Profiles().add("ada", Profiles().load("ada")),
+        lambda: Profiles().delete("ada"),
+    ],
+)
+def test_undo_never_takes_back_what_came_after_the_lesson(change):
+    lesson = teach("ada")
+    change()
+    before = stored_files()
+    with pytest.raises(NonverbalError, match="has changed since"):
+        lesson.undo(lesson.ended_by)
+    assert (stored_files(), lesson.question) == (before, None)
+    teach("ada")  # the lock is free
 
 
 def test_a_copy_on_another_robot_can_be_refined_there(tmp_path, monkeypatch):

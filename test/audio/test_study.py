@@ -131,6 +131,28 @@ def test_a_trial_can_be_undone_and_leaving_can_be_called_off(folder):
     ]
 
 
+@pytest.mark.parametrize("closing", [{}, {"closing_survey": {"title": "Left out"}}])
+def test_the_last_answer_of_each_part_can_be_undone_even_after_a_restart(folder, closing):
+    script = yaml.safe_load((folder / "study.yaml").read_text())
+    (folder / "study.yaml").write_text(yaml.safe_dump(script | closing))
+    visitor, parts = open_study(folder), 0
+    while (screen := visitor.flow.screen()).title != THANKS:
+        if visitor.step()["choices"]:
+            continue
+        if not screen.choices:
+            assert visitor.send("undo").status_code == 409
+            continue
+        visitor, tables = open_study(folder), export_study(folder)
+        visitor.press("undo")
+        again = visitor.flow.screen()
+        assert (again.title, *again.clips.values()) == (screen.title, *screen.clips.values())
+        assert export_study(folder) != tables
+        visitor.step()
+        assert export_study(folder) | {"participants.csv": 0} == tables | {"participants.csv": 0}
+        parts += 1
+    assert parts == 4
+
+
 @pytest.mark.parametrize(
     ("old", "new", "part"),
     [

@@ -22,10 +22,27 @@ def read_until(stream, *endings):
 
 
 def test_a_lesson_is_heard_stopped_and_resumed(pulse):
-    typed = ["9", "u", "r", "Stuck", "eleven", "11", "4", "n", "2", "8", "u", "1", "q", "5"]
+    typed = [
+        "9",
+        "u",
+        "r",
+        "2",
+        "u",
+        "Stuck",
+        "eleven",
+        "11",
+        "r",
+        "4",
+        "n",
+        "2",
+        "8",
+        "u",
+        "1",
+        "q",
+    ]
     first = run("audio-expression", "teach", "ada", typed="\n".join(typed), env=pulse.env)
     assert first.returncode == 0
-    for said in ("Type 1 to 3", "Nothing to undo", "from 0 to 10.", "2 answers saved"):
+    for said in ("Type 1 to 3", "Nothing to undo", "from 0 to 10, or u", "2 answers saved"):
         assert said in first.stderr
     journal_file = Profiles().folder / "ada" / "lesson.json"
     answers = Journal.load(journal_file).answers
@@ -39,10 +56,19 @@ def test_a_lesson_is_heard_stopped_and_resumed(pulse):
     ):
         assert "Sound 3" in read_until(teach.stderr, QUESTION)
         wait_until(lambda: len(recording.sound))
-        while journal_file.exists():
-            state = CONTRARY[Journal.load(journal_file).asking.sound.bend]
-            print(state, 9, sep="\n", file=teach.stdin, flush=True)
-            read_until(teach.stderr, QUESTION, "Enter ends: ")
+
+        def finish():
+            while journal_file.exists():
+                state = CONTRARY[Journal.load(journal_file).asking.sound.bend]
+                print(state, 9, sep="\n", file=teach.stdin, flush=True)
+                read_until(teach.stderr, QUESTION, "Enter ends: ")
+            return Profiles().load("ada").answers
+
+        answers = finish()
+        print("u", file=teach.stdin, flush=True)
+        assert f"Sound {len(answers)} " in read_until(teach.stderr, QUESTION)
+        assert "ada" not in Profiles()
+        assert finish() == answers
         result, _ = teach.communicate("1\n\n")
     sounds = Profiles().load("ada").sounds
     assert (teach.returncode, opinions_in(sounds)) == (0, CONTRARY)

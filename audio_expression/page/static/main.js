@@ -48,10 +48,22 @@ async function playOnArrival(asked) {
 
 /** Play a state's sound, or with null the question's. */
 async function play(state, button) {
-  if (screen.robot_plays) return act("play", { state });
+  if (screen.robot_plays) return playOnRobot(state);
   if (await speaker.play(state ?? screen.id, button)) {
     setHeard(true);
     announce("problem", "");
+  }
+}
+
+/** Sent once, and apart from other actions: an answer given meanwhile must not be dropped. */
+async function playOnRobot(state) {
+  const { id } = screen;
+  announce("problem", "");
+  try {
+    await sendAction({ screen: id, name: "play", state });
+  } catch (error) {
+    if (!(error instanceof Refusal)) showOffline();
+    else if (screen.id === id && !sending) announce("problem", error.message);
   }
 }
 
