@@ -202,7 +202,8 @@ def test_on_a_phone_text_stays_text_and_an_unheard_sound_takes_no_answer(visit, 
     with serving("teach", "--page", "--restart", "--vocabulary", vocabulary) as (_, link):
         page = visit(link, **PHONE)
         # Looking at a page counts as a gesture, so wait for the browser's refusal unseen.
-        page.wait_for_event("console", lambda said: said.text == "NotAllowedError")
+        while not any(said.text == "NotAllowedError" for said in page.console_messages()):
+            page.wait_for_timeout(50)
         choose(page, markup)
         button(page, "Next").tap()
         expect(page.get_by_role("alert")).to_have_text("Play the sound first.")
@@ -265,9 +266,14 @@ def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
         choose(page, CONTRARY[asked(number).bend])
         go_on(page)
         number += 1
-    page.get_by_role("button", name="Play stuck").tap()
-    ros.until((tmp_path / "played" / "stuck.wav").exists)
-    ros.until(lambda: statuses[-1].outcome == SoundStatus.LEARNED)
+    go_on(page, "Undo last answer")
+    choose(page, CONTRARY[asked(number - 1).bend])
+    assert "ada" not in Profiles()
+    go_on(page)
+    with page.expect_response("**/api/action") as played:
+        page.get_by_role("button", name="Play stuck").tap()
+    assert played.value.ok
+    ros.until(lambda: statuses and statuses[-1].outcome == SoundStatus.LEARNED)
     learned = dict(zip(statuses[-1].states, statuses[-1].sounds, strict=True))
     assert (statuses[-1].profile, opinions_in(learned)) == ("ada", CONTRARY)
 

@@ -7,7 +7,7 @@ from audio_expression.playback.speaker import Device, choose_device
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.errors import NonverbalError
-from support.audio import ALSA_DEVICES, wait_until
+from support.audio import ALSA_DEVICES
 from support.commands import output, refusal
 from support.listening import loops, recognise, strongest_hz
 
@@ -15,9 +15,10 @@ from support.listening import loops, recognise, strongest_hz
 def test_play_sounds_a_state_to_its_end(pulse):
     with pulse.recording() as recording:
         said = output("audio-expression", "play", "stuck", "--voice", "spot", env=pulse.env)
-        wait_until(lambda: recording.ends_in_silence(0.2))
+        recording.catch_up()
     assert said == "stuck: 180 bpm, 4 beeps, down\n"
-    assert recognise(recording.sound, "spot") == (180, 4, "down")
+    _, loop = loops(recording.samples)[-1]  # after a stall there are two
+    assert recognise(loop, "spot") == (180, 4, "down")
 
 
 def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(pulse, tmp_path):
@@ -37,7 +38,7 @@ def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(p
     samples = np.fromfile(given, kind)
     left, right = samples.reshape(-1, 2).T / np.abs(samples).max()
     assert np.abs(left - right).max() < 1e-3
-    ((_, loop),) = loops(left)
+    _, loop = loops(left)[-1]
     assert recognise(loop) == (300, 2, "flat")
     assert strongest_hz(loop) == pytest.approx(strongest_hz(render(Sound(300, 2))), abs=0.5)
 

@@ -15,7 +15,7 @@ from std_srvs.srv import SetBool, Trigger
 from audio_expression.profiles import Profiles
 from support.data import ROOT
 from support.listening import loops, recognise
-from support.sound_node import MEANING_OF_BEND, SoundNode
+from support.sound_node import MEANING_OF_BEND, SoundNode, heard, retaken_after_a_stall
 
 SWAPPED = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
 
@@ -24,7 +24,8 @@ def parameters(sound):
     return sound.bpm, sound.bpl, sound.bend
 
 
-def test_each_question_is_heard_as_it_was_published(ros, pulse):
+@retaken_after_a_stall
+def test_each_question_is_heard_as_it_was_published(ros, pulse, folder):
     node = SoundNode(ros, env=pulse.env, seed=1, learner="ucb1-uninformed")
     assert node.call(SetBool, "mute", data=True).success
     assert "muted" in node.call(StartLearning, "start_learning").message
@@ -36,8 +37,7 @@ def test_each_question_is_heard_as_it_was_published(ros, pulse):
         for step in ("answer", "replay", "stop"):
             question = question or node.question()
             asked.append(parameters(question.sound))
-            ros.until(lambda: len(loops(recording.samples)) == len(asked))
-            ros.until(lambda: recording.ends_in_silence(0.3))
+            heard(ros, recording, len(asked))
             if step == "answer":
                 assert node.answer(question).success
                 question = node.question(after=question)
@@ -46,16 +46,17 @@ def test_each_question_is_heard_as_it_was_published(ros, pulse):
         assert [recognise(loop) for _, loop in loops(recording.samples)] == asked
         assert len(set(asked)) == 2
         assert node.call(Trigger, "stop_learning").success
-        ros.until(lambda: len(loops(recording.samples)) == 4)
+        ros.until(lambda: len(loops(recording.samples)) > 3)
 
 
-def test_an_estop_that_has_a_sound_interrupts_a_lesson(ros, pulse, tmp_path):
-    (tmp_path / "loud.yaml").write_text(
+@retaken_after_a_stall
+def test_an_estop_that_has_a_sound_interrupts_a_lesson(ros, pulse, folder):
+    (folder / "loud.yaml").write_text(
         "states: {stuck: Help, accomplished: Done, progressing: Busy}\n"
         "parameters: {bpm: 300, bpl: [1, 2], bend: [down, flat, up]}\n"
         "fixed: {estop: {sound: {bpm: 300, bpl: 4, bend: down}, play: repeat}}"
     )
-    node = SoundNode(ros, env=pulse.env, vocabulary=tmp_path / "loud.yaml")
+    node = SoundNode(ros, env=pulse.env, vocabulary=folder / "loud.yaml")
     with pulse.recording() as recording:
         assert node.call(StartLearning, "start_learning").success
         interrupted = node.question()
@@ -82,6 +83,16 @@ def test_an_estop_that_has_a_sound_interrupts_a_lesson(ros, pulse, tmp_path):
 def test_profiles_are_switched_while_running_and_the_next_start_plays_one(ros, tmp_path):
     node = SoundNode(ros, output="files", profile="Zoë", seed=0)
     assert "'Zoë' has not been taught" in node.running.log
+    last = node.teach(profile="ada")
+    assert "last question" in node.call(Undo, "undo").message
+    assert node.call(Undo, "undo", question_id=last.id).success
+    assert not node.call(Undo, "undo", question_id=last.id).success
+    assert (node.question().number, node.question().sound) == (last.number, last.sound)
+    assert node.call(Trigger, "stop_learning").success
+    node.until(learning=False, profile="Zoë", taught=False, outcome="")
+    ros.until(lambda: not node.questions[-1].id)
+    assert (Profiles().names(), Profiles().unfinished("ada")) == ([], last.number - 1)
+
     node.teach(SWAPPED)
     assert (node.status.profile, node.status.taught, node.bends()) == ("Zoë", True, SWAPPED)
     node.teach(profile="bob")
@@ -110,7 +121,8 @@ def test_profiles_are_switched_while_running_and_the_next_start_plays_one(ros, t
         assert recognise(samples, "spot") == parameters(sound)
 
 
-def test_bad_feedback_or_a_full_disk_changes_nothing_and_an_abandoned_lesson_stops(ros, pulse):
+@retaken_after_a_stall
+def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros, pulse, folder):
     vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
     node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary)
     assert "no lesson" in node.call(Feedback, "feedback", question_id="1").message
@@ -174,7 +186,7 @@ def test_no_acknowledged_answer_is_lost_to_a_kill(ros, kills):
         feedback = ros.node.create_client(Feedback, f"{node.name}/feedback")
         ros.until(feedback.service_is_ready)
         process = node.running.process
-        threading.Timer(dice.uniform(0.02, 0.2), process.send_signal, [signal.SIGKILL]).start()
+        kill = threading.Timer(dice.uniform(0.02, 0.2), process.send_signal, [signal.SIGKILL])
         while process.poll() is None:
             if (question := node.questions[-1]).id not in ("", *ids):
                 ids.append(question.id)
@@ -182,6 +194,8 @@ def test_no_acknowledged_answer_is_lost_to_a_kill(ros, kills):
                 in_flight = parameters(question.sound), state
                 request = Feedback.Request(question_id=question.id, state=state, confidence=9.0)
                 reply = feedback.call_async(request)
+                if kill.ident is None:
+                    kill.start()
                 ros.until(lambda r=reply, p=process: r.done() or p.poll() is not None)
                 if reply.done():
                     assert reply.result().success, reply.result().message

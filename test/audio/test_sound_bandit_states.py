@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 
 import numpy as np
 import psutil
@@ -14,9 +15,8 @@ from std_srvs.srv import SetBool
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.ros.node import LATCHED
-from support.audio import RATE
-from support.listening import loops, loudness_db, recognise
-from support.sound_node import SoundNode
+from support.listening import is_whole, loops, loudness_db, recognise
+from support.sound_node import SoundNode, heard, retaken_after_a_stall
 
 STUCK = Sound(180, 4, "down")
 QUICK = """
@@ -29,27 +29,33 @@ parameters: {bpm: 300, bpl: [1, 2, 4], bend: [down, flat, up]}
 """Loops of 1.6 s, to keep the tests short."""
 
 
-@pytest.fixture
-def quick(tmp_path):
-    (tmp_path / "quick.yaml").write_text(QUICK)
-    return tmp_path / "quick.yaml"
+def written(folder, vocabulary=QUICK):
+    (folder / "states.yaml").write_text(vocabulary)
+    return folder / "states.yaml"
 
 
-def heard(ros, recording, count):
-    """The first loops, once that many are over."""
-    ros.until(lambda: len(loops(recording.samples)) > count or (
-        len(loops(recording.samples)) == count and recording.ends_in_silence(0.3)))  # fmt: skip
-    return loops(recording.samples)[:count]
+def two_loops_apart(ros, recording, seconds, within, first=0):
+    """The first two loops that start that far apart. A stall between two others delays one."""
+    for count in range(first + 2, first + 7):
+        (start, loop), (later, again) = heard(ros, recording, count)[-2:]
+        if later - start == pytest.approx(seconds, abs=within):
+            return loop, again
+    raise AssertionError([start for start, _ in loops(recording.samples)])
 
 
-def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse, quick):
-    node = SoundNode(ros, env=pulse.env, vocabulary=quick, voice="spot")
+def until_heard_whole(ros, recording, sound):
+    whole = 0.8 * render(sound)
+    ros.until(lambda: any(is_whole(loop, whole) for _, loop in loops(recording.samples)))
+
+
+@retaken_after_a_stall
+def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse, folder):
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder), voice="spot")
     publisher = ros.node.create_publisher(String, "robot_state", 10)
     timer = ros.node.create_timer(0.1, lambda: publisher.publish(String(data="stuck")))
     with pulse.recording() as recording:
-        (first, loop), (second, again) = heard(ros, recording, 2)
+        loop, again = two_loops_apart(ros, recording, 8 * 60 / 300, within=0.08)
         assert recognise(loop, "spot") == recognise(again, "spot") == (300, 4, "down")
-        assert 8 * 60 / (second - first) == pytest.approx(300, rel=0.05)
 
         ros.node.destroy_timer(timer)
         ros.node.destroy_publisher(publisher)
@@ -58,8 +64,9 @@ def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, p
     assert node.diagnostics()[0] == "nobody publishes a std_msgs/String on /robot_state"
 
 
-def test_each_state_plays_once_or_at_its_interval(ros, pulse, quick):
-    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
+@retaken_after_a_stall
+def test_each_state_plays_once_or_at_its_interval(ros, pulse, folder):
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
     with pulse.recording() as recording:
         node.say("accomplished")
         ((_, loop),) = heard(ros, recording, 1)
@@ -70,13 +77,13 @@ def test_each_state_plays_once_or_at_its_interval(ros, pulse, quick):
         for state in ("idle", "estop", "dancing"):
             node.say(state)
             node.until(state=state)
+        recording.catch_up()
         assert len(loops(recording.samples)) == 1
         assert "'dancing' is not a known state. The states are: stuck," in node.running.log
 
         node.say("progressing")
-        _, (first, loop), (second, _) = heard(ros, recording, 3)
+        loop, _ = two_loops_apart(ros, recording, 2, within=0.15, first=1)
     assert recognise(loop) == (300, 1, "flat")
-    assert second - first == pytest.approx(2, abs=0.15)
 
 
 def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
@@ -95,28 +102,33 @@ def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
     assert not node.call(StartLearning, "start_learning").success
 
 
-def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse):
-    node = SoundNode(ros, env=pulse.env)
+@retaken_after_a_stall
+def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse, folder):
+    slow = "{states: {progressing: It works}, parameters: {bpm: 40}}"  # so that no call is too late
+    node = SoundNode(
+        ros, env=pulse.env, vocabulary=written(folder, slow), play=["progressing=repeat"]
+    )
     with pulse.recording() as recording:
         node.say("progressing")
         ros.until(lambda: len(recording.sound))
         assert node.call(SetBool, "mute", data=True).success
         heard(ros, recording, 1)
-        assert "muted" in node.call(PlayState, "play_state", state="stuck").message
+        assert "muted" in node.call(PlayState, "play_state", state="progressing").message
         assert node.call(SetBool, "mute", data=False).success
-        ros.until(lambda: len(loops(recording.samples)) == 2)
+        ros.until(lambda: len(loops(recording.samples)) >= 2)
         assert node.running.stop(signal.SIGTERM) == 0
         cut = heard(ros, recording, 2)
-    whole = 0.8 * render(Sound(), rate=RATE)
+    whole = 0.8 * render(Sound(bpm=40))
     for _, loop in cut:
         assert len(loop) < 0.9 * np.flatnonzero(whole)[-1]
     assert np.abs(np.diff(recording.samples)).max() < 1.2 * np.abs(np.diff(whole)).max()
     assert "ALSA" not in node.running.log
 
 
-def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, quick):
+@retaken_after_a_stall
+def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, folder):
     ros.node.create_publisher(Int32, "robot_state", 10)
-    node = SoundNode(ros, env=pulse.env, vocabulary=quick)
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
     assert node.set("voice", "spot").successful
     assert node.set("volume", 0.4).successful
     for name, value, reason in [
@@ -141,7 +153,8 @@ def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse,
     )
 
 
-def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse):
+@retaken_after_a_stall
+def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse, folder):
     node = SoundNode(ros, env=pulse.env)
     core = psutil.Process().cpu_affinity()[:1]
     for thread in psutil.Process(node.running.process.pid).threads():
@@ -157,22 +170,37 @@ def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse):
         for hog in hogs:
             hog.kill()
             hog.wait()
-    ((_, whole),) = loops(0.8 * render(STUCK))
-    assert len(loop) == pytest.approx(len(whole), abs=RATE // 500)
-    assert np.sum(loop**2) == pytest.approx(np.sum(whole**2), rel=0.01)
+    assert is_whole(loop, 0.8 * render(STUCK))
 
 
-def test_a_device_that_is_missing_lost_or_frozen_is_reported_and_waited_for(ros, pulse, quick):
+def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, tmp_path):
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
+    with pulse.recording() as recording:
+        node.say("accomplished")  # which plays once
+        ros.until(lambda: len(recording.sound))
+        pulse.kill_streams()
+        until_heard_whole(ros, recording, Sound(300, 2, "up"))
+        ros.until(lambda: recording.ends_in_silence(0.3) and node.status.audible)
+    with pulse.recording() as recording:
+        assert node.call(StartLearning, "start_learning").success
+        ros.until(lambda: len(recording.sound))
+        node.running.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.3)
+        node.running.process.send_signal(signal.SIGCONT)
+        asked = node.question().sound
+        until_heard_whole(ros, recording, Sound(asked.bpm, asked.bpl, asked.bend))
+
+
+def test_a_device_that_is_missing_lost_or_frozen_is_reported_and_waited_for(ros, pulse, tmp_path):
     pulse.stop()
-    node = SoundNode(ros, env=pulse.env, vocabulary=quick, device="usb")
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path), device="usb")
     assert (node.status.audible, node.status.message) == (False, "no audio device was found")
     node.say("stuck")
     pulse.start()
     node.until(message="no audio device matches 'usb'. Choose from 0: default")
     with pulse.recording() as recording:
         assert node.set("device", "default").successful
-        ((_, loop),) = heard(ros, recording, 1)
-    assert recognise(loop) == (300, 4, "down")
+        until_heard_whole(ros, recording, Sound(300, 4, "down"))
     assert node.running.log.count("no audio device was found") == 1
 
     for lose, restore in [(pulse.stop, pulse.start), (pulse.freeze, pulse.thaw)]:
@@ -220,5 +248,5 @@ def test_a_thousand_state_changes_leave_memory_flat(ros, pulse):
     ros.spin(1)
     with pulse.recording() as recording:
         node.say("stuck")
-        assert recognise(heard(ros, recording, 1)[0][1]) == (180, 4, "down")
+        until_heard_whole(ros, recording, STUCK)
     assert all(status.audible for status in node.statuses)

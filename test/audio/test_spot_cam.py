@@ -44,14 +44,19 @@ class Driver:
 def test_the_node_repeats_a_sound_itself_and_never_plays_one_over_another(ros):
     driver = Driver(ros)
     node = SoundNode(ros, output="spot_cam", voice="spot", volume=0.5, play=["stuck=repeat"])
+    node.say("idle")
+    node.until(state="idle", audible=True)
+    start = time.monotonic()  # a call can be noticed late, so each is timed from here
     node.say("stuck")
-    ros.until(lambda: len(driver.played) == 2)
+    ros.until(lambda: len(driver.played) > 1)
     node.say("accomplished")
-    ros.until(lambda: len(driver.played) == 3)
+    ros.until(lambda: driver.played[-1][1] == (140, 2, "up"))
     times, sounds, volumes = zip(*driver.played, strict=True)
-    assert sounds == ((180, 4, "down"), (180, 4, "down"), (140, 2, "up"))
-    assert (np.diff(times) > (2.3, 1.4)).all()
-    assert volumes == (0.5, 0.5, 0.5)
+    assert set(sounds[:-1]) == {(180, 4, "down")}
+    loop_starts = start + np.arange(len(times) - 1) * 8 * 60 / 180
+    clip_seconds = len(driver.stored["nonverbal_hri_stuck"]) / 48_000
+    assert (np.array(times) >= [*loop_starts, loop_starts[-1] + clip_seconds]).all()
+    assert set(volumes) == {0.5}
     assert all(name.startswith("nonverbal_hri_") for name in driver.stored)
 
 

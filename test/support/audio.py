@@ -1,7 +1,9 @@
 """A sound card for real PortAudio: a private PulseAudio with one null sink, which is recorded."""
 
 import os
+import re
 import signal
+import socket
 import subprocess
 import threading
 import time
@@ -19,7 +21,8 @@ ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 class Recording:
     """What the sink has played so far, and when each piece of it arrived."""
 
-    def __init__(self, stream):
+    def __init__(self, stream, asked_at):
+        self._asked_at = asked_at
         self._pieces = []
         self.reader = threading.Thread(target=self._read, args=[stream])
         self.reader.start()
@@ -48,6 +51,11 @@ class Recording:
             if np.abs(np.frombuffer(piece, np.float32, len(piece) // 4)).max(initial=0) > AUDIBLE
         ]
 
+    def catch_up(self):
+        """Wait until it holds all that has been played by now."""
+        seconds = time.monotonic() - self._asked_at
+        wait_until(lambda: len(self.samples) >= seconds * RATE)
+
     def ends_in_silence(self, seconds):
         last = self.samples[-round(seconds * RATE) :]
         return len(last) >= round(seconds * RATE) and np.abs(last).max() < SILENT
@@ -71,6 +79,7 @@ class Pulse:
         modules = [
             f"module-null-sink sink_name=out rate={RATE} channels=1 format=float32le norewinds=1",
             f"module-native-protocol-unix socket={self.folder}/socket auth-anonymous=1",
+            f"module-cli-protocol-unix socket={self.folder}/console",
         ]
         options = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no",
                    "--realtime=no", "--high-priority=no", "--disable-shm"]  # fmt: skip
@@ -93,6 +102,17 @@ class Pulse:
     def thaw(self):
         self.server.send_signal(signal.SIGCONT)
 
+    def kill_streams(self):
+        """End every stream that is playing. The server and its sink stay."""
+        streams = re.findall(
+            r"^\d+", self.run("pactl", "list", "short", "sink-inputs").stdout, re.M
+        )
+        with socket.socket(socket.AF_UNIX) as console:
+            console.connect(f"{self.folder}/console")
+            console.sendall("".join(f"kill-sink-input {number}\n" for number in streams).encode())
+            console.shutdown(socket.SHUT_WR)
+            console.makefile().read()
+
     def run(self, *command):
         return subprocess.run(command, env=os.environ | self.env, capture_output=True, text=True)
 
@@ -100,8 +120,9 @@ class Pulse:
     def recording(self, latency_ms=20):
         command = ["parec", "--device=out.monitor", "--format=float32le", f"--rate={RATE}",
                    "--channels=1", f"--latency-msec={latency_ms}"]  # fmt: skip
+        asked_at = time.monotonic()
         with subprocess.Popen(command, env=os.environ | self.env, stdout=subprocess.PIPE) as parec:
-            recording = Recording(parec.stdout)
+            recording = Recording(parec.stdout, asked_at)
             try:
                 wait_until(lambda: len(recording.samples))
                 yield recording

@@ -52,6 +52,13 @@ def loops(samples, rate=RATE):
     return [(run[0] / rate, samples[run[0] : run[-1]]) for run in runs if len(run)]
 
 
+def is_whole(loop, rendered):
+    """Whether a recorded loop has all of the rendered one, and no gap."""
+    ((_, whole),) = loops(rendered)
+    energy = np.sum(loop**2) / np.sum(whole**2)
+    return abs(len(loop) - len(whole)) <= RATE // 500 and abs(energy - 1) <= 0.01
+
+
 def strongest_hz(samples, rate=RATE):
     return np.argmax(np.abs(np.fft.rfft(samples, 8 * rate))) / 8
 

@@ -8,8 +8,51 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import String
 
 from nonverbal_common.ros.node import LATCHED
+from nonverbal_common.ros.sandbox import sandbox
+from support.audio import private_pulse
+from support.listening import loops
 
 MEANING_OF_BEND = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
+SIGNS_OF_A_STALL = ("left a gap", "does not respond", "takes no more audio")
+TAKES = 5
+
+
+def retaken_after_a_stall(test):
+    """For a test of exactly what is heard: `test(ros, pulse, folder)`.
+
+    A machine that stalls for longer than the speaker's buffer leaves a gap, which the node reports
+    and makes up for. Only a take that failed with such a report is made again.
+    """
+
+    def takes(tmp_path, monkeypatch):
+        for take in range(1, TAKES + 1):
+            folder, failure = tmp_path / f"take {take}", None
+            folder.mkdir()
+            monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
+            with private_pulse() as pulse, sandbox(folder) as ros:
+                try:
+                    test(ros, pulse, folder)
+                except Exception as error:
+                    failure = error
+            said = "".join(running.log for running in ros.running)
+            assert "Traceback" not in said, said
+            if not failure:
+                return
+            if take == TAKES or not any(sign in said for sign in SIGNS_OF_A_STALL):
+                raise failure
+
+    return takes
+
+
+def heard(ros, recording, count):
+    """The first loops, once that many are over."""
+
+    def are_over():
+        begun = len(loops(recording.samples))
+        return begun > count or (begun == count and recording.ends_in_silence(0.3))
+
+    ros.until(are_over)
+    return loops(recording.samples)[:count]
 
 
 class SoundNode:
@@ -58,17 +101,20 @@ class SoundNode:
         return self.questions[-1]
 
     def answer(self, question, meanings=MEANING_OF_BEND, **fields):
-        heard = {"state": meanings[question.sound.bend], "confidence": 9.0}
-        return self.call(Feedback, "feedback", **{"question_id": question.id} | heard | fields)
+        given = {"state": meanings[question.sound.bend], "confidence": 9.0}
+        return self.call(Feedback, "feedback", **{"question_id": question.id} | given | fields)
 
     def teach(self, meanings=MEANING_OF_BEND, **request):
-        """Give a whole lesson, as someone who goes by the bend alone."""
+        """Give a whole lesson, as someone who goes by the bend alone. Returns the last question."""
         assert self.call(StartLearning, "start_learning", **request).success
+        self.until(learning=True)
         question = self.question()
         while not (response := self.answer(question, meanings)).done:
             assert response.success, response.message
             question = self.question(after=question)
         self.until(learning=False, outcome=SoundStatus.LEARNED)
+        self.ros.until(lambda: not self.questions[-1].id)
+        return question
 
     def bends(self):
         return {
