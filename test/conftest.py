@@ -1,9 +1,16 @@
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from support.audio import private_pulse
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=25,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

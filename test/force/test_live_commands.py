@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -32,15 +33,20 @@ from support.sensors import (
 PROMPT = re.compile(r"Push\b.*?((?: (?:forward|backward|left|right|up|down))+)\b")
 
 
+@contextmanager
 def start(ros, *arguments, stdin=subprocess.DEVNULL):
-    return subprocess.Popen(
+    with subprocess.Popen(
         command_line("force-language", *arguments),
         env=os.environ | ros.environment,
         stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-    )
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # or a test that fails would wait for it for ever
 
 
 def obey(process, sensor, as_felt=lambda force: force):
@@ -54,7 +60,7 @@ def obey(process, sensor, as_felt=lambda force: force):
 def complete(ros, sensor, *arguments, **options):
     with start(ros, *arguments) as process:
         said = "".join(obey(process, sensor, **options))
-    assert process.returncode == 0, said
+        assert process.wait() == 0, said
     return said
 
 
@@ -107,7 +113,6 @@ def test_ctrl_d_at_a_terminal_quits(ros):
         try:
             assert "nothing has changed" in process.communicate(timeout=60)[0]
         finally:
-            process.kill()
             os.close(keyboard)
             os.close(terminal)
 

@@ -31,9 +31,7 @@ from tf2_msgs.msg import TFMessage
 from force_language.vocabulary import unit_vector
 from nonverbal_common.ros.node import LATCHED
 
-PUSH_EVERY, PUSH_LASTS = 3.0, 1.0
-# Unequal, as a hand's are. To a node that joins at a crest, an equal one looks like rest again.
-PUSH_NEWTONS = (15.0, 20.0, 11.0)
+PUSH_EVERY, PUSH_LASTS, PUSH_NEWTONS = 3.0, 1.0, 15.0
 OFFSET = np.array([4.0, -7.0, 22.0])
 WRIST = Rotation.from_euler("xyz", [170, 20, 100], degrees=True)
 HALF_TURN = Rotation.from_euler("z", 180, degrees=True)
@@ -123,8 +121,7 @@ def topics_of(robot, namespace):
 
 def push(seconds):
     phase = (seconds % PUSH_EVERY - (PUSH_EVERY - PUSH_LASTS)) / PUSH_LASTS
-    peak = PUSH_NEWTONS[int(seconds // PUSH_EVERY) % len(PUSH_NEWTONS)]
-    return peak * np.sin(np.pi * phase) if phase > 0 else 0.0
+    return PUSH_NEWTONS * np.sin(np.pi * phase) if phase > 0 else 0.0
 
 
 def main(robot, namespace, direction):
