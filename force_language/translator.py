@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike
 
 import numpy as np
@@ -44,8 +45,11 @@ class Translator:
         torques = None if torque is None else _checked("torque", torque)
         if torques is not None and len(torques) != len(forces):
             raise NonverbalError(f"force has {len(forces)} samples, but torque has {len(torques)}")
-        if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
-            raise NonverbalError(f"rate_hz must be {MIN_RATE_HZ} to {MAX_RATE_HZ:,}, not {rate_hz}")
+        if not (isinstance(rate_hz, Real) and MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ):
+            raise NonverbalError(
+                f"rate_hz must be a number from {MIN_RATE_HZ} to {MAX_RATE_HZ:,},"
+                f" not {rate_hz!r:.60}"
+            )
         if len(forces) > MAX_CONTACT_SECONDS * rate_hz:
             raise NonverbalError(
                 f"one contact may last {MAX_CONTACT_SECONDS} s, not {len(forces) / rate_hz:.0f} s"
@@ -68,6 +72,8 @@ class Translator:
         """Adapted to the person who made these pushes."""
         if not isinstance(self.model, Equivariant):
             raise NonverbalError("only a model of the default kind can be calibrated to a person")
+        if not trials:
+            raise NonverbalError("there are no pushes to calibrate on")
         return Translator(self.model.for_person(trials))
 
     def needs_language_model(self, phrase: Phrase) -> bool:

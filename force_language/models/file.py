@@ -1,6 +1,7 @@
 """Model files: safetensors, with one JSON header that names the format, version and model."""
 
 import json
+import os
 import zlib
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ def read_model(path: Path) -> Model:
 
 
 def _contents(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    if not path.is_file():
+    # Unlike `Path.is_file`, this does not raise for a locked folder or an overlong name.
+    if not os.path.isfile(path):  # noqa: PTH113
         raise NonverbalError(f"there is no model file {path}; `force-language train` makes one")
     if path.stat().st_size > MAX_MODEL_BYTES:
         raise NonverbalError(f"{path} is larger than the limit of {MAX_MODEL_BYTES:,} bytes")

@@ -41,6 +41,12 @@ def test_a_calibrated_person_is_understood_and_answered_in_their_own_measure(mod
     assert load_model().describe(plain_push, 100).phrase == before.phrase
 
 
+def test_a_known_persons_plain_push_is_not_doubted_as_a_strangers_is(model, faint):
+    most_for_a_stranger = 1 - model.model.weights().arrays["lapse"] * 12 / 13
+    said = model.for_person(faint).describe(model.generate("down").force / 2, 100)
+    assert said.modifier == "" and said.modifier_confidence > most_for_a_stranger
+
+
 def test_one_botched_push_changes_little(model, faint):
     botched = [replace(faint[0], force=np.tile([150.0, 0, 0], (1000, 1))), *faint[1:]]
     peaks = [model.for_person(trials).generate("up").peak for trials in (faint, botched)]
@@ -80,6 +86,8 @@ def test_unfit_pushes_are_refused(model, faint):
         calibrate(model, [*faint, replace(faint[0], participant="bo")])
     with pytest.raises(NonverbalError, match="1800 s in all"):
         calibrate(model, faint * 100)
+    with pytest.raises(NonverbalError, match="no pushes"):
+        model.for_person([])
 
 
 def test_a_model_of_another_kind_is_refused(faint):

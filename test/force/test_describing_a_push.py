@@ -172,6 +172,7 @@ def test_alternatives_are_other_phrases_with_the_likeliest_first(model, phrase, 
         ((np.ones((9, 3)), 100, np.ones((8, 3))), "torque has 8"),
         ((np.ones((9, 3)), 0.01), "rate_hz must be"),
         ((np.ones((9, 3)), np.nan), "rate_hz must be"),
+        ((np.ones((9, 3)), None), "rate_hz must be a number"),
         ((np.ones((4000, 3)), 1), "may last 3600 s"),
     ],
 )

@@ -104,6 +104,12 @@ def test_a_bad_file_gets_one_message(tmp_path, spoil, cause):
     assert str(path) in str(refused.value) and "\n" not in str(refused.value)
 
 
+@pytest.mark.parametrize("name", ["missing.safetensors", ".", "x" * 5000], ids=len)
+def test_what_is_no_file_gets_one_message(tmp_path, name):
+    with pytest.raises(NonverbalError, match="there is no model file"):
+        read_model(tmp_path / name)
+
+
 def test_train_joins_data_sets_and_learns_a_new_adverb(tmp_path):
     firm = simulated_trials([Phrase("harshly", direction) for direction in AXES])
     firm = [replace(t, phrase=Phrase("boldly", t.phrase.direction)) for t in firm]

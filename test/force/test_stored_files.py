@@ -30,4 +30,6 @@ def test_a_stored_calibration_still_applies(monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(STORED))
     plain, personal = (load_model(person=name).generate("up").duration for name in ("", "ada"))
     assert personal > plain
+    both = load_model(STORED / "model.safetensors", person="ada")
+    assert 0 < both.describe(both.generate("up").force, 100).modifier_confidence < 1
     assert [len(push.force) for push in load_calibration("ada").pushes] == [99, 39, 49, 56]

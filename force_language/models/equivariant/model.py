@@ -11,7 +11,7 @@ from force_language.description import Alternative, Description
 from force_language.language.embeddings import embed
 from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
-from force_language.models.equivariant.network import Latent, Network, blurred
+from force_language.models.equivariant.network import Latent, Network, blurred, confused
 from force_language.models.equivariant.personal import Habits, learn_habits, no_habits
 from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
@@ -41,6 +41,7 @@ class Equivariant:
     ) -> None:
         self._net = Network(np, arrays)
         self._names = (NO_MODIFIER, *modifiers)
+        self._is_personal = habits is not None
         self._habits = habits or no_habits(arrays["between_people"])
         self._words = self._net.words(
             arrays["centres"] + self._habits.shift(arrays["meanings"]), self._habits.unexplained
@@ -94,7 +95,7 @@ class Equivariant:
         return self._description(
             latent,
             int(net.choose_modifier(modifiers)) if push > 0.5 else self._names.index(NO_MODIFIER),
-            blurred(modifiers, 1 - push * (1 - net.w["lapse"])),
+            blurred(self._doubted(modifiers), 1 - push),
             blurred(directions, 1 - push),
         )
 
@@ -111,6 +112,13 @@ class Equivariant:
         corners = np.interp(range(end + 1), [0, top, (top + end) / 2, end], [0, 1, HALFWAY_DOWN, 0])
         swell = np.convolve(corners, ROUNDING)[1:-1]
         return np.outer(peak * swell / swell.max(), unit_vector(phrase.direction))
+
+    def _doubted(self, modifiers: Array) -> Array:
+        """A stranger may mean any modifier. Once their plain push is known, only adverbs mix."""
+        w = self._net.w
+        if self._is_personal:
+            return np.asarray(confused(modifiers, w.get("confusion", w["lapse"])))
+        return np.asarray(blurred(modifiers, w["lapse"]))
 
     def _modifier(self, word: str) -> tuple[Array, Array]:
         """A word's meaning, and its manner for people at large."""

@@ -100,3 +100,11 @@ class Network:
 def blurred(probabilities: Tensor, share: Tensor) -> Tensor:
     """With that share spread evenly over all choices."""
     return (1 - share) * probabilities + share / probabilities.shape[-1]
+
+
+def confused(modifiers: Tensor, share: Tensor) -> Tensor:
+    """With that share of the adverbs' chances spread evenly over them. The first is no adverb."""
+    plain = modifiers[..., :1]
+    mixed = (1 - share) * modifiers + share * (1 - plain) / (modifiers.shape[-1] - 1)
+    mixed[..., :1] = plain
+    return mixed

@@ -16,7 +16,7 @@ from force_language.vocabulary import DIRECTION_VECTORS
 AIM_WEIGHT, MODIFIER_WEIGHT, CURVE_WEIGHT = 20.0, 0.5, 20.0
 # Pushes credited to every adverb, so that one with none may still be named.
 ADVERB_PRIOR_COUNT = 8
-LEAST_BETWEEN_PEOPLE = 0.02
+PERSON_SD, LEAST_BETWEEN_PEOPLE = 0.6, 0.02
 UNITS = torch.tensor(DIRECTION_VECTORS)
 EYE = torch.eye(MANNER_SIZE, dtype=torch.float64)
 
@@ -66,10 +66,12 @@ def network_of(weights: dict[str, Tensor]) -> Network:
     """The network for these constants and trained weights, with what follows from them."""
     people = weights["people"]
     centres = Network(torch, weights).encode_modifier(weights["meanings"], weights["quirks"])
+    # One or two people cannot show how people differ, so the prior stands in until there are more.
+    unseen = max(LEAST_BETWEEN_PEOPLE, (PERSON_SD / len(people)) ** 2)
     derived = {
         "centres": centres,
         "sizes_to_manner": weights["whitening"] @ weights["mixing"],
-        "between_people": people.T @ people / max(len(people) - 1, 1) + LEAST_BETWEEN_PEOPLE * EYE,
+        "between_people": people.T @ people / max(len(people) - 1, 1) + unseen * EYE,
     }
     return Network(torch, weights | derived)
 
@@ -101,7 +103,7 @@ def priors(batch: Batch, modifiers: int) -> dict[str, tuple[Tensor, float]]:
         "plain_manner": (_zeros(MANNER_SIZE), 0.5),
         "meaning_to_manner": (_zeros(3, MANNER_SIZE), 0.6),
         "quirks": (_zeros(modifiers, MANNER_SIZE), 0.6),
-        "people": (_zeros(int(batch.person.max()) + 1, MANNER_SIZE), 0.6),
+        "people": (_zeros(int(batch.person.max()) + 1, MANNER_SIZE), PERSON_SD),
         "diagonal_manner": (_zeros(MANNER_SIZE), 0.5),
         "lean": (_zeros(3, 3), 0.05),
         "sag": (_zeros(3), 0.05),

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from force_language.models.equivariant.batch import CURVE_BASIS, Batch
-from force_language.models.equivariant.network import Network, Tensor, blurred
+from force_language.models.equivariant.network import Network, Tensor, blurred, confused
 from force_language.models.equivariant.objective import constants, loss, network_of, priors
 from force_language.trial import Trial
 from force_language.vocabulary import Array
@@ -37,7 +37,7 @@ def train(
     """
     batch = Batch.of(trials, modifiers)
     given = {name: torch.tensor(array) for name, array in language.items()}
-    weights = {**_optimised(batch, given, ITERATIONS).w, "lapse": _lapse(batch, given)}
+    weights = {**_optimised(batch, given, ITERATIONS).w, **_doubts(batch, given)}
     kept = {name: w.numpy() for name, w in weights.items() if name not in ONLY_FOR_TRAINING}
     return kept | {"basis": CURVE_BASIS}
 
@@ -67,15 +67,16 @@ def _optimised(batch: Batch, given: dict[str, Tensor], iterations: int) -> Netwo
         return network()
 
 
-def _lapse(batch: Batch, given: dict[str, Tensor]) -> Tensor:
-    """The share of pushes that might as well be for any modifier, for people left out of training.
+def _doubts(batch: Batch, given: dict[str, Tensor]) -> dict[str, Tensor]:
+    """How far to lower the modifier's confidence, found on people who are left out of training.
 
-    It is the share that best tells when the chosen word is right. A data set of too few people
-    leaves out pushes instead.
+    Each share is the one that best tells when the chosen word is right. A data set of too few
+    people leaves out pushes instead.
     """
-    lapses = torch.linspace(0.01, 0.99, 99, dtype=torch.float64)
+    shares = torch.linspace(0.01, 0.99, 99, dtype=torch.float64)
+    ways = {"lapse": blurred, "confusion": confused}
     # One right and one wrong guess, which decide only where there is next to nothing to go on.
-    fit = (lapses * (1 - lapses)).log()
+    fits = {name: (shares * (1 - shares)).log() for name in ways}
     by_person = batch.person.max() + 1 >= LEAST_PEOPLE
     fold = (batch.person if by_person else torch.arange(len(batch.person))) % INNER_FOLDS
     for left_out in fold.unique() if len(fold) > 1 else ():
@@ -84,6 +85,7 @@ def _lapse(batch: Batch, given: dict[str, Tensor]) -> Tensor:
         words = net.words(net.w["centres"], net.w["between_people"])
         raw = net.decode_modifier(net.encode_force(test.sizes, test.impulses).manner, words).exp()
         said = net.choose_modifier(raw)
-        stated = blurred(raw, lapses[:, None, None])[:, torch.arange(len(said)), said]
-        fit += torch.where(said == test.modifier, stated, 1 - stated).log().sum(1)
-    return lapses[fit.argmax()]
+        for name, lowered in ways.items():
+            stated = lowered(raw, shares[:, None, None])[:, torch.arange(len(said)), said]
+            fits[name] += torch.where(said == test.modifier, stated, 1 - stated).log().sum(1)
+    return {name: shares[fit.argmax()] for name, fit in fits.items()}
