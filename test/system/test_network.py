@@ -93,6 +93,9 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
         wanted = {name: len(said(name)) + count for name in names}
         ros.until(lambda: all(len(said(name)) >= wanted[name] for name in names))
 
+    def silences_noticed():
+        return listeners["j100_0001"].log.count("nothing is arriving")
+
     listeners = {name: start("force_to_phrase", name) for name in PUSHED}
     monitor = start("state_monitor", "j100_0001")
     watchdog = start("wrench_watchdog", "arm", host="j100_0001")
@@ -104,20 +107,22 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
 
     for name in PUSHED:
         hosts[name].shell("nft -f -", LOSE_A_TENTH)
+    before = {name: len(said(name)) for name in PUSHED}
     hear_more(3, *PUSHED)
     assert re.search(r"packets [1-9]", hosts["j100_0001"].shell("nft list ruleset"))
-    assert len(said("j100_0001")) == pytest.approx(len(said("j100_0002")), abs=1)
+    assert max(len(said(name)) - before[name] for name in PUSHED) <= 4
 
     # It warns at most once a second.
     ros.until(lambda: time.time() - watchdog.log_file.stat().st_mtime > 1.1)
-    logged = len(watchdog.log)
+    zeros, silences = watchdog.log.count("sending zero"), silences_noticed()
     hosts["switch"].shell("ip link set j100_0001 nomaster")
-    ros.spin(2)
-    assert "sending zero" in watchdog.log[logged:]
-    before = {name: len(said(name)) for name in PUSHED}
-    ros.spin(8)
-    assert len(said("j100_0001")) == before["j100_0001"]
-    assert len(said("j100_0002")) >= before["j100_0002"] + 2
+    returns_at = time.monotonic() + 10
+    ros.until(lambda: watchdog.log.count("sending zero") > zeros and silences_noticed() > silences)
+    ros.spin(0.5)  # for a push that the drop cut short
+    cut_off = said("j100_0001")
+    hear_more(2, "j100_0002")
+    ros.spin(returns_at - time.monotonic())
+    assert said("j100_0001") == cut_off
     hosts["switch"].shell("ip link set j100_0001 master bridge")
     hear_more(2, *PUSHED)
 
