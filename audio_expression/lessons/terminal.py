@@ -41,7 +41,8 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     _say("  n  none of these      r  replay      u  undo      q  stop for now")
     # A state of one letter goes by its number only, as its name may be one of the keys above.
     named = {name.lower(): name for name in states if len(name) > 1}
-    keys = named | _numbered(list(states))
+    spaced = {name.replace("_", " "): state for name, state in named.items()}
+    keys = spaced | named | _numbered(list(states))
 
     playing = _play(question.sound, player)
     state = None
