@@ -7,17 +7,29 @@ from audio_expression.playback.speaker import Device, choose_device
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.errors import NonverbalError
-from support.audio import ALSA_DEVICES
-from support.commands import output, refusal
+from support.audio import ALSA_DEVICES, RETAKE_SECONDS, shows_a_stall, wait_until
+from support.commands import output, refusal, run
 from support.listening import loops, recognise, strongest_hz
+
+
+def play(pulse, *arguments):
+    """What `play` prints. It gives up on a machine that keeps stalling, and is then run again."""
+
+    def undisturbed_run():
+        done = run("audio-expression", "play", *arguments, env=pulse.env)
+        return None if done.returncode and shows_a_stall(done.stderr) else done
+
+    done = wait_until(undisturbed_run, RETAKE_SECONDS)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def test_play_sounds_a_state_to_its_end(pulse):
     with pulse.recording() as recording:
-        said = output("audio-expression", "play", "stuck", "--voice", "spot", env=pulse.env)
+        said = play(pulse, "stuck", "--voice", "spot")
         recording.catch_up()
     assert said == "stuck: 180 bpm, 4 beeps, down\n"
-    _, loop = loops(recording.samples)[-1]  # after a stall there are two
+    _, loop = loops(recording.samples)[-1]  # any before it had a gap
     assert recognise(loop, "spot") == (180, 4, "down")
 
 
@@ -31,8 +43,7 @@ def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(p
     )
     if "strict (48000 Hz)" not in output("audio-expression", "devices", env=pulse.env):
         pytest.skip("needs ALSA's a52 plugin")
-    flags = ["--device", "strict", "--bpm", 300, "--bpl", 2]
-    output("audio-expression", "play", *flags, env=pulse.env)
+    play(pulse, "--device", "strict", "--bpm", 300, "--bpl", 2)
     (given,) = tmp_path.glob("given.*")
     kind = {".S16_LE": np.int16, ".S32_LE": np.int32, ".FLOAT_LE": np.float32}[given.suffix]
     samples = np.fromfile(given, kind)

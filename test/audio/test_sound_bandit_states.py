@@ -173,12 +173,13 @@ def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse, folder):
     assert is_whole(loop, 0.8 * render(STUCK))
 
 
-def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, tmp_path):
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
+@retaken_after_a_stall
+def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, folder):
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
     with pulse.recording() as recording:
         node.say("accomplished")  # which plays once
         ros.until(lambda: len(recording.sound))
-        pulse.kill_streams()
+        pulse.cut_off_players()
         until_heard_whole(ros, recording, Sound(300, 2, "up"))
         ros.until(lambda: recording.ends_in_silence(0.3) and node.status.audible)
     with pulse.recording() as recording:

@@ -1,7 +1,6 @@
 """A sound card for real PortAudio: a private PulseAudio with one null sink, which is recorded."""
 
 import os
-import re
 import signal
 import socket
 import subprocess
@@ -15,6 +14,8 @@ import numpy as np
 
 RATE = 48_000
 AUDIBLE, SILENT = 0.002, 0.0001
+SIGNS_OF_A_STALL = ("left a gap", "underrun occurred", "does not respond", "takes no more audio")
+RETAKE_SECONDS = 120
 ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
 
@@ -102,14 +103,13 @@ class Pulse:
     def thaw(self):
         self.server.send_signal(signal.SIGCONT)
 
-    def kill_streams(self):
-        """End every stream that is playing. The server and its sink stay."""
-        streams = re.findall(
-            r"^\d+", self.run("pactl", "list", "short", "sink-inputs").stdout, re.M
-        )
+    def cut_off_players(self):
+        """Drop the connection of every program that plays. The server and its sink stay."""
+        streams = self.run("pactl", "list", "short", "sink-inputs").stdout.splitlines()
+        clients = [stream.split()[2] for stream in streams]
         with socket.socket(socket.AF_UNIX) as console:
             console.connect(f"{self.folder}/console")
-            console.sendall("".join(f"kill-sink-input {number}\n" for number in streams).encode())
+            console.sendall("".join(f"kill-client {client}\n" for client in clients).encode())
             console.shutdown(socket.SHUT_WR)
             console.makefile().read()
 
@@ -137,6 +137,11 @@ def wait_until(condition, timeout=60):
         assert time.monotonic() < deadline, f"nothing happened in {timeout} s"
         time.sleep(0.02)
     return outcome
+
+
+def shows_a_stall(log):
+    """Whether the machine held the player up for longer than the speaker's buffer lasts."""
+    return any(sign in log for sign in SIGNS_OF_A_STALL)
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """A running `sound_bandit`, as its clients see it."""
 
+import itertools
+import time
+
 from diagnostic_msgs.msg import DiagnosticArray
 from nonverbal_hri.msg import Question, SoundStatus
 from nonverbal_hri.srv import Feedback, StartLearning
@@ -9,12 +12,10 @@ from std_msgs.msg import String
 
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
-from support.audio import private_pulse
+from support.audio import RETAKE_SECONDS, private_pulse, shows_a_stall
 from support.listening import loops
 
 MEANING_OF_BEND = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
-SIGNS_OF_A_STALL = ("left a gap", "does not respond", "takes no more audio")
-TAKES = 5
 
 
 def retaken_after_a_stall(test):
@@ -25,7 +26,8 @@ def retaken_after_a_stall(test):
     """
 
     def takes(tmp_path, monkeypatch):
-        for take in range(1, TAKES + 1):
+        deadline = time.monotonic() + RETAKE_SECONDS
+        for take in itertools.count(1):
             folder, failure = tmp_path / f"take {take}", None
             folder.mkdir()
             monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
@@ -38,7 +40,7 @@ def retaken_after_a_stall(test):
             assert "Traceback" not in said, said
             if not failure:
                 return
-            if take == TAKES or not any(sign in said for sign in SIGNS_OF_A_STALL):
+            if time.monotonic() > deadline or not shows_a_stall(said):
                 raise failure
 
     return takes
