@@ -10,7 +10,7 @@ import numpy as np
 from force_language.contacts.cleaning import ABSURD, TIME, tabulate
 from force_language.contacts.clock import LONGEST_STEP, Clock
 from force_language.contacts.contact import Contact, Heading
-from force_language.contacts.doubt import may_be_release
+from force_language.contacts.doubt import is_ready, may_be_release
 from force_language.contacts.grid import Grid
 from force_language.contacts.inertia import BaseMotion
 from force_language.contacts.settings import ContactSettings
@@ -38,7 +38,7 @@ class Health:
     """Newtons that start a contact at this noise."""
     in_contact: bool
     ready: bool
-    """Whether a rest level has been found."""
+    """Whether rest has been held for so long that a push from now on gets its phrase."""
 
 
 class Detector:
@@ -123,7 +123,7 @@ class Detector:
             noise=rest.noise if rest else 0.0,
             threshold=rest.on if rest else self._tracker.settings.threshold,
             in_contact=self._tracker.touch is not None,
-            ready=rest is not None,
+            ready=rest is not None and is_ready(rest, self._tracker.trace.end),
         )
 
     def _restart(self, frame: str) -> list[Contact]:

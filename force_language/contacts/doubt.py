@@ -7,7 +7,7 @@ to it, a level counts only for as long as it has been held.
 
 from math import hypot
 
-from force_language.contacts.rest import TARED, Rest
+from force_language.contacts.rest import BLOCK, LONGEST_SEARCH, TARED, Rest
 from force_language.contacts.stillness import STILL
 from force_language.contacts.touch import Touch
 from force_language.contacts.trace import Level, steps
@@ -16,6 +16,14 @@ LONGEST_CREST = steps(1.9)
 """No push stays level for longer, though a press may."""
 LEAST_TREMOR = 0.05
 """Newtons by which a hand is less steady than the sensor alone."""
+
+
+def is_ready(rest: Rest, step: int) -> bool:
+    """Whether a push from now on gets its phrase, though its start is traced back by a block.
+
+    A sensor that wanders may take long to hold any level, and nobody is kept waiting for that.
+    """
+    return rest.held >= STILL + BLOCK or step >= LONGEST_SEARCH
 
 
 def may_be_lean(rest: Rest) -> bool:

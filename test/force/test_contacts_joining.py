@@ -118,6 +118,19 @@ def test_a_tare_in_mid_push_gives_no_opposite_phrase_or_heading(tared):
     assert directions(found) in (2 * ["forward"], 3 * ["forward"])
 
 
+@sensors
+@pytest.mark.parametrize("push", [swell(5, 0.5), np.minimum(swell(100, 3), 8)])
+def test_a_push_as_soon_as_the_detector_is_ready_gets_its_phrase(push, offset, noise):
+    scene, detector = Scene(12, rate_hz=100, noise=noise, offset=offset), Detector()
+    now = 0
+    while not detector.health.ready:
+        detector.feed(scene.samples()[now : now + 4])
+        now += 4
+        assert now < 300
+    scene.force[now : now + len(push)] += push
+    assert directions(detector.feed(scene.samples()[now:])) == ["forward"]
+
+
 @pytest.mark.parametrize("seconds", [0.5, 1, 1.5, 2.5, 3.2])
 def test_a_stream_that_begins_at_a_crest_and_soon_stops_gives_no_phrase(seconds):
     scene = Scene(seconds, rate_hz=100)
