@@ -30,13 +30,11 @@ LONG = "slowly forward"
 
 class Robot:
     def __init__(self, ros, env=None, **parameters):
-        self.ros, self.wrenches, self.feedback = ros, [], []
-        wire = ros.node.create_subscription(
-            WrenchStamped, "wrench_command", self.wrenches.append, 5000
-        )
+        self.ros, self.feedback = ros, []
+        self.wrenches = ros.listen(WrenchStamped, "wrench_command", 5000)
         self._client = ActionClient(ros.node, ApplyForce, "apply_force")
         self.node = ros.start("phrase_to_force", env=env, **parameters)
-        ros.until(lambda: self._client.server_is_ready() and wire.get_publisher_count())
+        ros.until(self._client.server_is_ready)
         ros.meet("phrase_to_force")
 
     @property
