@@ -86,7 +86,9 @@ class Rest:
             level, noise = forces[-1].tolist(), 0.0
         # The calmest block is calm partly by luck. From step to step, pushes change little.
         jumps = np.linalg.norm(np.diff(forces, axis=0, prepend=forces[:1]), axis=1)
-        return cls(level, max(noise, float(np.median(jumps)) / sqrt(2)), threshold)
+        noise = max(noise, float(np.median(jumps)) / sqrt(2))
+        # A level that is usual for so long is no crest.
+        return cls(level, noise, threshold, held=0 if must else len(forces) // 2)
 
     def set_threshold(self, threshold: float) -> None:
         """Sets `width`, the steps to smooth over; `on`, the newtons from rest that start a touch;

@@ -130,6 +130,11 @@ def test_noise_as_slow_as_a_push_is_learned_in_the_first_seconds(newtons, second
     assert directions([contact for contact in found if contact.start > 8]) == ["left", "up"]
 
 
+def test_a_push_in_the_first_seconds_of_wander_is_found_as_a_rule():
+    scenes = [wandering(Scene(20, rate_hz=100, seed=seed), 0.5, 0.2) for seed in range(20)]
+    assert sum("left" in scene.push(3, "left").heard() for scene in scenes) >= 17
+
+
 def test_most_pushes_of_six_times_the_wander_are_found():
     scene = wandering(Scene(440, rate_hz=100), 0.5, 0.5)
     for start in range(40, 440, 10):
