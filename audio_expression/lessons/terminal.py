@@ -36,8 +36,8 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     states = lesson.journal.vocabulary.meanings
     filled = round(lesson.progress * BAR_WIDTH)
     _say(f"\nSound {question.number}  [{'#' * filled:-<{BAR_WIDTH}}] {lesson.progress:.0%}")
-    for number, (state, meaning) in enumerate(states.items(), 1):
-        _say(f"  {number}  {state}: {meaning}")
+    for number, (name, meaning) in enumerate(states.items(), 1):
+        _say(f"  {number}  {name}: {meaning}")
     _say("  n  none of these      r  replay      u  undo      q  stop for now")
     # A state of one letter goes by its number only, as its name may be one of the keys above.
     named = {name.lower(): name for name in states if len(name) > 1}
@@ -45,7 +45,7 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     keys = spaced | named | _numbered(list(states))
 
     playing = _play(question.sound, player)
-    state = None
+    state: str | None = None
     while (key := _read(HOW_SURE if state else WHICH_STATE)) not in (RATINGS if state else ["n"]):
         if key in ("r", ""):
             playing = _play(question.sound, player)

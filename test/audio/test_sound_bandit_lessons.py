@@ -13,9 +13,12 @@ from nonverbal_hri.srv import Feedback, StartLearning, Undo
 from std_srvs.srv import SetBool, Trigger
 
 from audio_expression.profiles import Profiles
+from audio_expression.sound import Sound
+from audio_expression.synthesis import render
+from support.audio import shows_a_stall
 from support.data import ROOT
-from support.listening import loops, recognise
-from support.sound_node import MEANING_OF_BEND, SoundNode, heard, retaken_after_a_stall
+from support.listening import is_whole, loops, recognise
+from support.sound_node import MEANING_OF_BEND, SoundNode, retaken_after_a_stall
 
 SWAPPED = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
 
@@ -30,23 +33,36 @@ def test_each_question_is_heard_as_it_was_published(ros, pulse, folder):
     assert node.call(SetBool, "mute", data=True).success
     assert "muted" in node.call(StartLearning, "start_learning").message
     assert node.call(SetBool, "mute", data=False).success
-    asked, question = [], None
+    asked, played, question = [], [], None
+
+    def next_whole_loop(sound):
+        """A loop that a stall broke is passed over, as it is played again."""
+        whole, last = 0.8 * render(sound), played[-1][0] if played else -1
+
+        def found():
+            later = [(start, loop) for start, loop in loops(recording.samples) if start > last]
+            return later and is_whole(later[-1][1], whole) and later[-1]
+
+        return ros.until(lambda: recording.ends_in_silence(0.3) and found())
+
     with pulse.recording() as recording:
         assert node.call(StartLearning, "start_learning").success
         node.say("stuck")  # which must wait for the lesson's end
         for step in ("answer", "replay", "stop"):
             question = question or node.question()
             asked.append(parameters(question.sound))
-            heard(ros, recording, len(asked))
+            played.append(next_whole_loop(Sound(*asked[-1])))
             if step == "answer":
                 assert node.answer(question).success
                 question = node.question(after=question)
             elif step == "replay":
                 assert node.call(Trigger, "replay").success
-        assert [recognise(loop) for _, loop in loops(recording.samples)] == asked
+        assert [recognise(loop) for _, loop in played] == asked
+        count = len(loops(recording.samples))
+        assert count == len(asked) or shows_a_stall(node.running.log)
         assert len(set(asked)) == 2
         assert node.call(Trigger, "stop_learning").success
-        ros.until(lambda: len(loops(recording.samples)) > 3)
+        ros.until(lambda: len(loops(recording.samples)) > count)
 
 
 @retaken_after_a_stall
