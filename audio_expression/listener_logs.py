@@ -15,7 +15,8 @@ def read_people(
     sources: Sequence[str], vocabulary_file: str
 ) -> tuple[Vocabulary, list[list[Answer]]]:
     """The vocabulary and each person's answers. Without a file, the logs' own vocabulary."""
-    opened = {source: _open(source) for source in sources}
+    each_once = {Path(source).resolve(): source for source in sources}.values()
+    opened = {source: _open(source) for source in each_once}
     vocabulary = load_vocabulary(vocabulary_file)
     if not vocabulary_file:
         vocabulary = next(filter(None, map(_vocabulary_of, opened.values())), STUDY_VOCABULARY)

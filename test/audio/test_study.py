@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from audio_expression.listener_logs import read_people
 from audio_expression.page.screens import Labels
 from audio_expression.sound import Sound
 from audio_expression.study.export import export_study
@@ -96,6 +97,7 @@ def test_orders_are_balanced_among_those_who_finish(folder):
     ]
     for name in ("recognition.csv", "surveys.csv"):
         assert {row["participant"] for row in table(folder, name)} == set("1245")
+    assert len(read_people([str(folder), f"{folder}/"], "")[1]) == 3  # those who taught, once
     assert "18 to 24" not in (folder / "participants" / "003.json").read_text()
 
 
