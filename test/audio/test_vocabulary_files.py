@@ -60,7 +60,8 @@ def test_idle_and_estop_are_silent_unless_given_a_sound():
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("", "dictionary"),
+        ("", "is empty"),
+        ("- stuck", "dictionary"),
         ("states: {}", "at least 1"),
         ("states: {a: A}\nparameters: {}", "parameters: .* at least 1"),
         ("states: {a: }", "states.a.meaning"),
