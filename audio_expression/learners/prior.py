@@ -13,6 +13,7 @@ from audio_expression.learners.likeness import likeness_to_starting_sounds
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
 
 SHIPPED = Path(__file__).with_name("population_prior.json")
 TRUST_IN_PEOPLE = 0.92
@@ -62,7 +63,7 @@ def expectation_for(vocabulary: Vocabulary, path: str) -> Expectation:
     """From a prior's file; else from the shipped prior if it fits, or the starting sounds."""
     if not path:
         return _shipped().expectation(vocabulary) or _from_starting_sounds(vocabulary)
-    prior = Prior.load(Path(path).expanduser())
+    prior = Prior.load(user_path(path))
     if expected := prior.expectation(vocabulary):
         return expected
     raise NonverbalError(

@@ -72,6 +72,8 @@ def test_a_prior_loads_back_equal_and_a_wrong_one_is_refused(tmp_path):
     assert Prior.load(path) == prior
     with pytest.raises(NonverbalError, match="another vocabulary"):
         make_learner(prior=path, vocabulary=Vocabulary(states={"a": "A", "b": "B"}))
+    with pytest.raises(NonverbalError, match="cannot read ~mistyped"):
+        make_learner(prior="~mistyped/prior.json")
     stored = json.loads(path.read_text())
     for damage in (
         {"chances": stored["chances"][1:]},
