@@ -27,8 +27,8 @@ from force_language.trial import Trial
 from force_language.vocabulary import AXES, NO_MODIFIER, Array
 
 SHOWN = ("FPAcc", "FDAcc", "ModSim", "DirSim", "ModExact", "DirExact")
-SENSORS = [(1000, 0.05), (1000, 0.25), (1000, 1.0), (50, 0.05), (50, 0.25), (50, 1.0)]
-BINS, DRAWS = 10, 20
+SENSORS = [(1000, 0.25), (1000, 1.0), (50, 0.25), (50, 1.0)]
+BINS, DRAWS, STREAMS = 10, 100, 8
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,20 @@ def confidences(cases: Iterable[Case], part: str) -> tuple[Array, Array]:
     return stated, rights
 
 
-def report(name: str, cases: Sequence[Case]) -> None:
+def figures(cases: Sequence[Case]) -> list[float]:
     scores = [score(case.model, case.trials) for case in cases]
-    figures = [np.mean([row[metric] for row in scores]) for metric in SHOWN]
-    figures += [calibration_error(*confidences(cases, part)) for part in ("modifier", "direction")]
-    print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
+    errors = [calibration_error(*confidences(cases, part)) for part in ("modifier", "direction")]
+    return [np.mean([row[metric] for row in scores]) for metric in SHOWN] + errors
 
 
-def cut_from_stream(case: Case, rate_hz: float, noise: float) -> Case:
+def report(name: str, *repeats: Sequence[Case]) -> None:
+    means = np.mean([figures(cases) for cases in repeats], axis=0)
+    print(f"| {name} | {' | '.join(f'{mean:.3f}' for mean in means)} |", flush=True)
+
+
+def cut_from_stream(case: Case, seed: int, rate_hz: float, noise: float) -> Case:
     """Each push as the detector cuts it. One that it misses is no force, and so counts as wrong."""
-    stream = lay_out([trial.force for trial in case.trials], rate_hz=rate_hz, noise=noise)
+    stream = lay_out([trial.force for trial in case.trials], seed, rate_hz=rate_hz, noise=noise)
     detector, cut = Detector(), []
     contacts = detector.feed(stream.samples) + detector.finish()
     for trial, (start, end) in zip(case.trials, stream.spans, strict=True):
@@ -89,14 +93,17 @@ def as_prompted(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def splits(
-    cases: Iterable[Case], choose: Callable[[Sequence[Trial]], Sequence[Trial]], shuffled: bool
+    cases: Iterable[Case], choose: Callable[[Sequence[Trial]], Sequence[Trial]], draws: int
 ) -> Iterator[tuple[Case, Case]]:
-    """A person's other pushes, before and after calibrating on the chosen ones."""
+    """A person's other pushes, before and after calibrating on the chosen ones.
+
+    With more than one draw, each chooses from the pushes in another order.
+    """
     rng = np.random.default_rng(0)
     for case in cases:
         model, count = Translator(case.model), len(case.trials)
-        for _ in range(DRAWS if shuffled else 1):
-            order = rng.permutation(count) if shuffled else range(count)
+        for _ in range(draws):
+            order = rng.permutation(count) if draws > 1 else range(count)
             given = choose([case.trials[at] for at in order])
             others = [trial for trial in case.trials if trial not in given]
             stored = [push.trial() for push in calibrate(model, given).pushes]
@@ -130,15 +137,15 @@ def main() -> None:
         [Case(case.model, [t for t in case.trials if not is_warm_up(t)]) for case in cases],
     )
     for rate_hz, noise in SENSORS:
-        cut = [cut_from_stream(case, rate_hz, noise) for case in cases]
-        report(f"cut from a stream at {rate_hz} Hz, {noise:g} N of noise", cut)
-    for name, choose, shuffled in (
-        ("a dozen like those prompted", as_prompted, True),
-        ("a random dozen", lambda trials: trials[:12], True),
-        ("a random three dozen", lambda trials: trials[:36], True),
-        ("their first dozen", lambda trials: trials[:12], False),
+        cut = [[cut_from_stream(c, seed, rate_hz, noise) for c in cases] for seed in range(STREAMS)]
+        report(f"cut from a stream at {rate_hz} Hz, {noise:g} N of noise", *cut)
+    for name, choose, draws in (
+        ("a dozen like those prompted", as_prompted, DRAWS),
+        ("a random dozen", lambda trials: trials[:12], DRAWS),
+        ("a random three dozen", lambda trials: trials[:36], DRAWS),
+        ("their first dozen", lambda trials: trials[:12], 1),
     ):
-        before, after = zip(*splits(cases, choose, shuffled), strict=True)
+        before, after = zip(*splits(cases, choose, draws), strict=True)
         report(f"all but {name}, uncalibrated", before)
         report(f"all but {name}, calibrated on them", after)
     if options.robot_forces:
