@@ -64,6 +64,8 @@ class Bayes(Learner):
         return self._readings.belief.guessing > 0.5 or (one_answer and self.done)
 
     def doubts(self) -> tuple[str, ...]:
+        if self.looks_random and all(answer.state is None for answer in self.answers):
+            return ("No sound was heard as any of the states.",)
         if self.looks_random:
             return ("The answers look random: they do not depend on the sound.",)
         unfit = [state for state, sure in self.certainty().items() if sure < LEAST_CERTAINTY]

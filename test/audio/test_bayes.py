@@ -77,9 +77,9 @@ def test_ratings_that_give_the_true_chance_lead_to_better_sounds_sooner():
 def test_it_notices_random_answers():
     listeners = [noisy(synthetic_listener(STUDY_VOCABULARY, seed), 1.0) for seed in range(30)]
     assert np.mean([taught(listener.hear).looks_random for listener in listeners]) >= 0.8
-    for same in ("stuck", None):
+    for same, verdict in (("stuck", "look random"), (None, "No sound was heard as any")):
         (doubt,) = taught(lambda _, same=same: (same, 10)).doubts()
-        assert "look random" in doubt
+        assert verdict in doubt
 
 
 def test_it_names_the_state_that_no_sound_fits():
