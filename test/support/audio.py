@@ -14,7 +14,7 @@ import numpy as np
 
 RATE = 48_000
 AUDIBLE, SILENT = 0.002, 0.0001
-SIGNS_OF_A_STALL = ("left a gap", "underrun occurred", "does not respond", "takes no more audio")
+SIGNS_OF_A_STALL = ("left a gap", "does not respond", "takes no more audio")
 RETAKE_SECONDS = 120
 ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
@@ -141,7 +141,9 @@ def wait_until(condition, timeout=60):
 
 def shows_a_stall(log):
     """Whether the machine held the player up for longer than the speaker's buffer lasts."""
-    return any(sign in log for sign in SIGNS_OF_A_STALL)
+    # ALSA calls a server that a test has stopped an underrun too, but cannot recover from that.
+    ran_dry = log.count("underrun occurred") > log.count("cannot recovery")
+    return ran_dry or any(sign in log for sign in SIGNS_OF_A_STALL)
 
 
 @contextmanager
