@@ -117,7 +117,7 @@ class Equivariant:
         """A stranger may mean any modifier. Once their plain push is known, only adverbs mix."""
         w = self._net.w
         if self._is_personal:
-            return np.asarray(confused(modifiers, w.get("confusion", w["lapse"])))
+            return np.asarray(confused(modifiers, w["confusion"]))
         return np.asarray(blurred(modifiers, w["lapse"]))
 
     def _modifier(self, word: str) -> tuple[Array, Array]:
