@@ -15,6 +15,7 @@ from std_srvs.srv import SetBool, Trigger
 from audio_expression.profiles import Profiles
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
+from nonverbal_common.ros.sandbox import sandbox
 from support.audio import shows_a_stall
 from support.data import ROOT
 from support.listening import is_whole, loops, recognise
@@ -178,44 +179,53 @@ def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros,
     node.until(learning=False, unfinished=1)
 
 
+def answer_until_killed(node, delay, ids, acknowledged):
+    """Returns the last answer that was sent."""
+    ros = node.ros
+    feedback = ros.node.create_client(Feedback, f"{node.name}/feedback")
+    ros.until(feedback.service_is_ready)
+    process = node.running.process
+    kill = threading.Timer(delay, process.send_signal, [signal.SIGKILL])
+    while process.poll() is None:
+        if (question := node.questions[-1]).id not in ("", *ids):
+            ids.append(question.id)
+            state = MEANING_OF_BEND[question.sound.bend]
+            in_flight = parameters(question.sound), state
+            request = Feedback.Request(question_id=question.id, state=state, confidence=9.0)
+            reply = feedback.call_async(request)
+            if kill.ident is None:
+                kill.start()
+            ros.until(lambda r=reply, p=process: r.done() or p.poll() is not None)
+            if reply.done():
+                assert reply.result().success, reply.result().message
+                acknowledged.append(in_flight)
+        ros.spin(0.001)
+    return in_flight
+
+
 @pytest.mark.parametrize(
     "kills", [1, pytest.param(50, marks=[pytest.mark.soak, pytest.mark.timeout(1800)])]
 )
-def test_no_acknowledged_answer_is_lost_to_a_kill(ros, kills):
+def test_no_acknowledged_answer_is_lost_to_a_kill(tmp_path, kills):
     in_flight = None
     dice, ids, acknowledged, lessons = np.random.default_rng(0), [], [], 0
     for life in range(kills + 1):
-        node = SoundNode(ros, name=f"life_{life}", output="files", learner="ucb1-uninformed")
-        name = f"listener {lessons}"
-        if name in Profiles():
-            stored = [(parameters(a.sound), a.state) for a in Profiles().load(name).answers]
-            assert stored[: len(acknowledged)] == acknowledged
-            lessons, acknowledged = lessons + 1, []
-        assert node.call(StartLearning, "start_learning", profile=f"listener {lessons}").success
-        question = node.question()
-        assert question.number - 1 - len(acknowledged) in (0, 1)  # 1: stored, but not acknowledged
-        if question.number - 1 > len(acknowledged):
-            acknowledged.append(in_flight)
-        if life == kills:
-            break
-
-        feedback = ros.node.create_client(Feedback, f"{node.name}/feedback")
-        ros.until(feedback.service_is_ready)
-        process = node.running.process
-        kill = threading.Timer(dice.uniform(0.02, 0.2), process.send_signal, [signal.SIGKILL])
-        while process.poll() is None:
-            if (question := node.questions[-1]).id not in ("", *ids):
-                ids.append(question.id)
-                state = MEANING_OF_BEND[question.sound.bend]
-                in_flight = parameters(question.sound), state
-                request = Feedback.Request(question_id=question.id, state=state, confidence=9.0)
-                reply = feedback.call_async(request)
-                if kill.ident is None:
-                    kill.start()
-                ros.until(lambda r=reply, p=process: r.done() or p.poll() is not None)
-                if reply.done():
-                    assert reply.result().success, reply.result().message
-                    acknowledged.append(in_flight)
-            ros.spin(0.001)
+        # Fast DDS may stay deaf after a peer is killed in mid-send, so the client starts anew too.
+        with sandbox(tmp_path) as ros:
+            node = SoundNode(ros, output="files", learner="ucb1-uninformed")
+            name = f"listener {lessons}"
+            if name in Profiles():
+                stored = [(parameters(a.sound), a.state) for a in Profiles().load(name).answers]
+                assert stored[: len(acknowledged)] == acknowledged
+                lessons, acknowledged = lessons + 1, []
+            assert node.call(StartLearning, "start_learning", profile=f"listener {lessons}").success
+            question = node.question()
+            unacknowledged = question.number - 1 - len(acknowledged)
+            assert unacknowledged in (0, 1)
+            if unacknowledged:
+                acknowledged.append(in_flight)
+            if life < kills:
+                in_flight = answer_until_killed(node, dice.uniform(0.02, 0.2), ids, acknowledged)
+        assert "Traceback" not in node.running.log, node.running.log
     assert question.id not in ids
     assert len(ids) >= kills
