@@ -19,7 +19,7 @@ from force_language.ros.settings import ListeningSettings
 from nonverbal_common.errors import NonverbalError
 
 POLL = 0.04
-PATIENCE = 10.0
+PATIENCE = 15.0  # DDS can take 6 s to deliver, and a noisy rest level 6 s to find
 
 
 @contextmanager
