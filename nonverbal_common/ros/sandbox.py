@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from domain_coordinator import domain_id
 from rcl_interfaces.srv import ListParameters
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import NodeNameNonExistentError
 from rclpy.qos import QoSProfile
 
 from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
@@ -101,12 +102,21 @@ class Sandbox:
         """
         client = self.node.create_client(ListParameters, f"{node}/list_parameters")
         self.until(client.service_is_ready)
-        self.result(client.call_async(ListParameters.Request()))
+        asked: list[Any] = []
+
+        def answered() -> bool:
+            # Again and again, as a node drops its answer to a client that it only half knows.
+            asked.append(client.call_async(ListParameters.Request()))
+            self._executor.spin_until_future_complete(asked[-1], timeout_sec=0.5)
+            return any(future.done() for future in asked)
+
+        self.until(answered)
         self.node.destroy_client(client)
 
     def call(self, kind: Any, service: str, **fields: Any) -> Any:
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
+            self.meet(self.until(lambda: self._server_of(service)))
         client = self._clients[service]
         self.until(client.service_is_ready)
         return self.result(client.call_async(kind.Request(**fields)))
@@ -135,6 +145,14 @@ class Sandbox:
             cleanup.callback(self.node.destroy_node)
             for running in reversed(self.running):
                 cleanup.callback(running.stop)
+
+    def _server_of(self, service: str) -> str:
+        wanted = self.node.resolve_service_name(service)
+        for name, namespace in self.node.get_node_names_and_namespaces():
+            with suppress(NodeNameNonExistentError):  # it has just gone
+                if wanted in dict(self.node.get_service_names_and_types_by_node(name, namespace)):
+                    return f"{namespace.rstrip('/')}/{name}"
+        return ""
 
 
 @contextmanager
