@@ -44,8 +44,10 @@ def two_loops_apart(ros, recording, seconds, within, first=0):
 
 
 def until_heard_whole(ros, recording, sound):
+    """It may follow a broken piece with no pause, so only the end of each loop is judged."""
     whole = 0.8 * render(sound)
-    ros.until(lambda: any(is_whole(loop, whole) for _, loop in loops(recording.samples)))
+    length = len(loops(whole)[0][1])
+    ros.until(lambda: any(is_whole(loop[-length:], whole) for _, loop in loops(recording.samples)))
 
 
 @retaken_after_a_stall
