@@ -80,7 +80,7 @@ def test_a_push_comes_out_on_every_topic(ros):
 def test_it_finds_the_topics_type(ros, kind, qos, speed):
     sensor = Sensor(ros, "arm/force", kind, qos)
     _, phrases = start_describing(ros, topic="arm/force")
-    sensor.connected().send(pushes("up")[60:-70], speed)
+    sensor.connected().send(pushes("up"), speed)
     assert directions(ros, phrases, 1) == ["up"]
 
 
