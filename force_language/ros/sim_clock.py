@@ -35,17 +35,21 @@ class SimClock:
             self._time = np.append(self._time[-TICKS_KEPT:], [*map(_seconds, ticks.payloads)])
 
     def at(self, sent: Array) -> Array:
-        """The simulated time at which messages were sent; their own times while no clock runs.
+        """The simulated time at which messages were sent; their own times while no clock runs."""
+        return sent if self.now is None else time_between_ticks(sent, self._sent, self._time)
 
-        Time runs on from each tick as it did before it, but by one step at most: a pause stops it.
-        """
-        if self.now is None:
-            return sent
-        tick = np.maximum(np.searchsorted(self._sent, sent, "right") - 1, 0)
-        before = np.maximum(tick - 1, 0)
-        step = np.maximum(self._time[tick] - self._time[before], 0)
-        share = (sent - self._sent[tick]) / np.maximum(self._sent[tick] - self._sent[before], 1e-6)
-        return self._time[tick] + step * np.clip(share, 0, 1)
+
+def time_between_ticks(sent: Array, ticks_sent: Array, ticks: Array) -> Array:
+    """Time runs evenly to the next tick, so lost ticks do no harm.
+
+    After the newest it runs on as before, but by one step at most: a pause stops it.
+    """
+    tick = np.maximum(np.searchsorted(ticks_sent, sent, "right") - 1, 0)
+    later = np.minimum(tick + 1, len(ticks) - 1)
+    earlier = np.maximum(later - 1, 0)
+    step = np.maximum(ticks[later] - ticks[earlier], 0)
+    share = (sent - ticks_sent[tick]) / np.maximum(ticks_sent[later] - ticks_sent[earlier], 1e-6)
+    return ticks[tick] + step * np.clip(share, 0, 1)
 
 
 def _seconds(tick: bytes) -> float:

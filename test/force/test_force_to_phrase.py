@@ -18,6 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from force_language.recordings.bag import force_topic
 from force_language.ros.inbox import BEST_EFFORT, DEPTH, Inbox
 from force_language.ros.messages import stamp
+from force_language.ros.sim_clock import time_between_ticks
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data
@@ -213,6 +214,20 @@ def test_a_paused_simulation_does_not_cut_a_push_and_unstamped_forces_follow_it(
     (said,) = ros.until(lambda: phrases)
     assert (said.direction, said.cut_short, said.start.sec) == ("backward", False, 101)
     assert said.impulse.x == pytest.approx(-3.6, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("ticks", "expected"),
+    [
+        pytest.param({0: 100, 1: 101, 9: 109}, [100.5, 105], id="lost ticks"),
+        pytest.param({0: 100, 1: 101}, [100.5, 102], id="a pause"),
+        pytest.param({0: 100, 1: 101, 9: 0}, [100.5, 101], id="a loop"),
+        pytest.param({1: 101}, [101, 101], id="one tick"),
+    ],
+)
+def test_simulated_time_between_ticks(ticks, expected):
+    ticks_sent, times = np.array(list(ticks.items()), float).T
+    assert time_between_ticks(np.array([0.5, 5.0]), ticks_sent, times) == pytest.approx(expected)
 
 
 def test_a_full_queue_keeps_the_newest_and_counts_the_rest(ros):
