@@ -43,7 +43,7 @@ def test_the_node_gives_the_same_states_under_simulated_time(ros, tmp_path):
     where = ("-r", "__ns:=/j100_0001", "--params-file", str(JACKAL))
     ros.start("state_monitor", *where, use_sim_time=True)
     ros.until(lambda: states)
-    ros.start("replay_recording", recording=bag, navigation=True, speed=4.0)
+    ros.start("replay_recording", recording=bag, navigation=True, speed=2.0)
     ros.until(lambda: states[-1].data == "estop")
     assert [state.data for state in states] == STATES
 

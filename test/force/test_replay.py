@@ -48,7 +48,7 @@ def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
         for line in output("force-language", "describe", bag, "--json").splitlines()
     ]
     _, phrases = start_describing(ros, use_sim_time=use_sim_time)
-    assert replay(ros, bag, speed=50, force_as="wrench").process.returncode == 0
+    assert replay(ros, bag, speed=20, force_as="wrench").process.returncode == 0
     ros.until(lambda: len(phrases) >= len(rows))
     assert [phrase.phrase for phrase in phrases] == [row["phrase"] for row in rows]
     assert " ".join(phrase.direction for phrase in phrases) == "up up up down down up up up"
