@@ -66,6 +66,8 @@ class Sensor:
             message = force_message(self._kind, force, self._time, self._frame)
             self.publisher.publish(serialize_message(message))
             due += 1 / RATE / speed
+            if self._kind is Wrench:  # with no stamps, catching up would squeeze a push to a knock
+                due = max(due, time.monotonic())
             time.sleep(max(due - time.monotonic(), 0))
 
 
