@@ -60,7 +60,8 @@ def ros_parts():
 # The extras are here, not in pyproject.toml, because one of them is read from a file.
 EXTRAS = {
     "plot": ["matplotlib>=3.5"],
-    "page": ["fastapi>=0.110", "psutil>=5.9", "uvicorn>=0.27"],
+    "page": ["fastapi>=0.110", "psutil>=5.9", "segno>=1.5", "uvicorn>=0.27"],
+    "simulation": ["mujoco>=3.2"],
     "study": ["nonverbal-hri[plot,page]", "statsmodels>=0.14"],
     "train": [
         "nonverbal-hri[plot]",

@@ -14,17 +14,18 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from force_language.calibration.making import PROMPTS, calibrate
 from force_language.contacts import Detector
-from force_language.dataset import load_dataset
-from force_language.evaluation.metrics import score
-from force_language.evaluation.protocols import folds
 from force_language.models import DEFAULT_MODEL, Model, model_class
+from force_language.models.calibration.making import PROMPTS, calibrate
 from force_language.models.equivariant.model import SHIPPED
-from force_language.simulation import lay_out
-from force_language.translator import Translator, load_model
-from force_language.trial import Trial
-from force_language.vocabulary import AXES, NO_MODIFIER, Array
+from force_language.models.translator import Translator, load_model
+from force_language.models.trial import Trial
+from force_language.simulation.streams import lay_out
+from force_language.training.dataset import load_dataset
+from force_language.training.evaluation.metrics import score
+from force_language.training.evaluation.protocols import folds
+from force_language.vocabulary import AXES, NO_MODIFIER
+from nonverbal_common.arrays import Array
 
 SHOWN = ("FPAcc", "FDAcc", "ModSim", "DirSim", "ModExact", "DirExact")
 SENSORS = [(1000, 0.25), (1000, 1.0), (50, 0.25), (50, 1.0)]

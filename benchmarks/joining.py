@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from force_language.contacts import Detector
-from force_language.dataset import load_dataset
-from force_language.simulation import PUSH_RATE_HZ, lay_out
-from force_language.vocabulary import Array
+from force_language.simulation.streams import PUSH_RATE_HZ, lay_out
+from force_language.training.dataset import load_dataset
+from nonverbal_common.arrays import Array
 
 MOMENTS = 10
 

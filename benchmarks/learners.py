@@ -10,11 +10,11 @@ import numpy as np
 
 from audio_expression import LEARNERS, STUDY_VOCABULARY, Answer, Vocabulary, make_learner
 from audio_expression.learners.bayes import LEAST_CERTAINTY
-from audio_expression.simulation.cohorts import Person, real_people, synthetic_people
-from audio_expression.simulation.comparison import at_one_length, teach
-from audio_expression.simulation.listeners import Listener, synthetic_listener
-from audio_expression.simulation.people import noisy
-from audio_expression.study_tables import read_answers
+from audio_expression.study.simulation.cohorts import Person, real_people, synthetic_people
+from audio_expression.study.simulation.comparison import at_one_length, teach
+from audio_expression.study.simulation.listeners import Listener, synthetic_listener
+from audio_expression.study.simulation.people import noisy
+from audio_expression.study.tables import read_answers
 from audio_expression.vocabulary import load_vocabulary
 
 RUNS = 20

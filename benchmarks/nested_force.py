@@ -20,8 +20,6 @@ import numpy as np
 import torch
 
 from benchmarks.force_model import Case, as_prompted, splits
-from force_language.dataset import load_dataset
-from force_language.evaluation.metrics import score
 from force_language.models.equivariant import batch, model, objective, personal, training
 from force_language.models.equivariant.measurements import (
     STEP,
@@ -31,8 +29,10 @@ from force_language.models.equivariant.measurements import (
     outline,
     smoothed,
 )
-from force_language.trial import Trial
-from force_language.vocabulary import Array
+from force_language.models.trial import Trial
+from force_language.training.dataset import load_dataset
+from force_language.training.evaluation.metrics import score
+from nonverbal_common.arrays import Array
 
 SHOWN = ("ModSim", "FPAcc")
 DRAWS = 20

@@ -17,9 +17,9 @@ import numpy as np
 
 from audio_expression import STUDY_VOCABULARY
 from audio_expression.learners import bayes
-from audio_expression.simulation.cohorts import Person, real_people
-from audio_expression.simulation.comparison import BASELINES, teach
-from audio_expression.study_tables import read_answers
+from audio_expression.study.simulation.cohorts import Person, real_people
+from audio_expression.study.simulation.comparison import BASELINES, teach
+from audio_expression.study.tables import read_answers
 
 GROUPS, INNER_RUNS, OUTER_RUNS = 6, 10, 50
 ROWS = (

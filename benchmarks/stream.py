@@ -17,12 +17,13 @@ import numpy as np
 from scipy.signal import lfilter
 
 from force_language.contacts import Detector
-from force_language.dataset import load_dataset
-from force_language.evaluation.protocols import folds
 from force_language.models import DEFAULT_MODEL, Model, model_class
-from force_language.simulation import EPOCH, PUSH_RATE_HZ, Stream, lay_out
-from force_language.trial import Trial
-from force_language.vocabulary import Array, unit_vector
+from force_language.models.trial import Trial
+from force_language.simulation.streams import EPOCH, PUSH_RATE_HZ, Stream, lay_out
+from force_language.training.dataset import load_dataset
+from force_language.training.evaluation.protocols import folds
+from force_language.vocabulary import unit_vector
+from nonverbal_common.arrays import Array
 
 ENDS_BELOW, BEGINS_ABOVE, HEADING_AFTER = 1.0, 2.0, 0.25
 OFFSET, DRIFT = 30.0, 4 / 300

@@ -4,9 +4,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from force_language.description import Description
-    from force_language.generating.profile import ForceProfile, Limits
-    from force_language.translator import Translator, load_model
+    from force_language.models.description import Description
+    from force_language.models.translator import Translator, load_model
+    from force_language.motion.profile import ForceProfile, Limits
 
 __all__ = ["Description", "ForceProfile", "Limits", "Translator", "load_model"]
 
@@ -15,4 +15,4 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that a command's `--help` does not wait for the model's code."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"{__name__}.translator:{name}")
+    return resolve_name(f"{__name__}.models.translator:{name}")

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from force_language.contacts import Contact, ContactSettings, Detector, Heading
-from force_language.description import Description
+from force_language.models.description import Description
 from force_language.samples import Samples
-from force_language.vocabulary import NO_MODIFIER, Array
+from force_language.vocabulary import NO_MODIFIER
+from nonverbal_common.arrays import Array
 
 __all__ = ["Heading", "Pipeline", "Utterance"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

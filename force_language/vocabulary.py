@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from nonverbal_common.arrays import Array
 
 NO_MODIFIER = ""
 MODIFIERS = (

@@ -9,8 +9,8 @@ import numpy as np
 from nonverbal_hri.msg import ForcePhrase, Question, SoundStatus
 from nonverbal_hri.srv import Feedback, PlayState, StartLearning
 
-from audio_expression.simulation.listeners import synthetic_listener
 from audio_expression.sound import Sound
+from audio_expression.study.simulation.listeners import synthetic_listener
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from force_language.simulation import simulate_stream
 from force_language.vocabulary import Phrase

@@ -20,12 +20,12 @@ def command(
     if output.suffix.lower() not in (".html", ".htm"):
         raise NonverbalError(f"cannot write the report to {output}: its name must end in .html")
 
-    from audio_expression.study_tables import read_study
+    from audio_expression.study.tables import read_study
 
     tables = read_study(study)
 
-    from audio_expression.analysis.hypotheses import analyse
-    from audio_expression.analysis.report import as_html, as_text
+    from audio_expression.study.analysis.hypotheses import analyse
+    from audio_expression.study.analysis.report import as_html, as_text
 
     sections = analyse(tables)
     print(as_text(sections))

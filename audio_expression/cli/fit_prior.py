@@ -25,8 +25,8 @@ def command(
     """Fit the bayes learner's prior to your own listeners."""
     from audio_expression.learners.fitting import fit_prior
     from audio_expression.learners.prior import Prior
-    from audio_expression.listener_logs import read_people
     from audio_expression.profiles import Profiles
+    from audio_expression.study.listener_logs import read_people
 
     if output.exists():
         try:

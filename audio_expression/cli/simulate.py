@@ -41,15 +41,15 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
 ) -> None:
     """Compare the learners on simulated listeners."""
-    from audio_expression.simulation.cohorts import real_people, synthetic_people
-    from audio_expression.simulation.comparison import compare, summarise
+    from audio_expression.study.simulation.cohorts import real_people, synthetic_people
+    from audio_expression.study.simulation.comparison import compare, summarise
 
     if plot:
-        from audio_expression.simulation.plot import comparison_figure
+        from audio_expression.study.simulation.plot import comparison_figure
 
         picture_format(plot)
     if sources:
-        from audio_expression.listener_logs import read_people
+        from audio_expression.study.listener_logs import read_people
 
         people, runs = real_people(*read_people(sources, settings.vocabulary)), settings.runs
         title = f"Simulated from the answers of {len(people)} people, each left out of the prior."

@@ -48,8 +48,8 @@ def command(
             pupil.start(name, refine=refine, restart=restart)
         server.run_as_command()
     else:
-        from audio_expression.lessons.terminal import teach_in_terminal
         from audio_expression.playback.player import open_speaker
+        from audio_expression.profiles.terminal import teach_in_terminal
 
         with (
             open_speaker(playback) as player,

@@ -1,9 +1,9 @@
 """The pupil of the page that runs alone: lessons in this process, stored as the user's profiles."""
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.lessons.lesson import Lesson
 from audio_expression.page.teaching import Situation
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.lesson import Lesson
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.errors import NonverbalError
 

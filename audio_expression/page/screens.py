@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from audio_expression.lessons.lesson import Question
+from audio_expression.profiles.lesson import Question
 from audio_expression.sound import Sound
 from audio_expression.synthesis import Voice
 from nonverbal_common.errors import NonverbalError

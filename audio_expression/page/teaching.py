@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from audio_expression.lessons.lesson import Question
 from audio_expression.page.screens import (
     Action,
     Button,
@@ -17,6 +16,7 @@ from audio_expression.page.screens import (
     checked_replies,
     question_screen,
 )
+from audio_expression.profiles.lesson import Question
 from audio_expression.sound import Sound
 from audio_expression.synthesis import Voice
 

@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audio_expression.lessons.lesson import Journal, Outcome
+from audio_expression.profiles.lesson import Journal, Outcome
 from audio_expression.profiles.profile import Profile
 from nonverbal_common.errors import NonverbalError
 

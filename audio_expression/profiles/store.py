@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from audio_expression.learners import Answer, LearnerSettings
-from audio_expression.lessons.lesson import Journal, Lesson
 from audio_expression.locking import only_writer
 from audio_expression.profiles.keeper import Keeper
+from audio_expression.profiles.lesson import Journal, Lesson
 from audio_expression.profiles.profile import Profile
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document

@@ -10,8 +10,8 @@ from nonverbal_hri.msg import SoundStatus
 from nonverbal_hri.srv import Feedback, PlayState, StartLearning, Undo
 from std_srvs.srv import Trigger
 
-from audio_expression.lessons.lesson import Question
 from audio_expression.page.teaching import Situation
+from audio_expression.profiles.lesson import Question
 from audio_expression.sound import PARAMETERS, Sound
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import LATCHED, SuiteNode

@@ -12,8 +12,8 @@ from nonverbal_hri.srv import Feedback, PlayState, StartLearning, Undo
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool, Trigger
 
-from audio_expression.expression import Expression
 from audio_expression.learners import make_learner
+from audio_expression.playback.expression import Expression
 from audio_expression.playback.output import Output
 from audio_expression.playback.player import NOT_YET_OPEN, Player
 from audio_expression.playback.speaker import Speaker

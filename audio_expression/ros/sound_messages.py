@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from nonverbal_hri.msg import Question, Sound, SoundStatus
 
-from audio_expression.expression import Expression
+from audio_expression.playback.expression import Expression
 
 
 def question_message(expression: Expression) -> Question:

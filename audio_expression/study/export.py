@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from audio_expression.learners import Answer
-from audio_expression.lessons.lesson import Journal
+from audio_expression.profiles.lesson import Journal
 from audio_expression.sound import Sound
 from audio_expression.study.logs import (
     DESIGN_FILE,

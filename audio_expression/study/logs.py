@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from audio_expression.learners import Answer
-from audio_expression.lessons.lesson import Journal
 from audio_expression.page.screens import Item, Shape
+from audio_expression.profiles.lesson import Journal
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 

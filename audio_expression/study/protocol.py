@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from audio_expression.lessons.lesson import Question, new_id
 from audio_expression.page.screens import (
     Action,
     Button,
@@ -13,6 +12,7 @@ from audio_expression.page.screens import (
     checked_replies,
     question_screen,
 )
+from audio_expression.profiles.lesson import Question, new_id
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.logs import ENDS, load_participants
 from audio_expression.study.script import Notice

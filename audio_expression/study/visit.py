@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from audio_expression.learners import Answer
-from audio_expression.lessons.lesson import Journal, Lesson, new_id
+from audio_expression.profiles.lesson import Journal, Lesson, new_id
 from audio_expression.sound import Sound
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.logs import Participant, Phase, Step, Trial, participant_file

@@ -8,7 +8,7 @@ from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
 from force_language.pipeline import Describer, Pipeline
 from force_language.samples import Samples
-from force_language.simulation import random_phrases, simulate_stream
+from force_language.simulation.streams import random_phrases, simulate_stream
 
 
 def run(model: Describer, parts: list[Samples]) -> None:

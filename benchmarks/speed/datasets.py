@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.speed.row import Row, median_ms
-from force_language.dataset import append_trial, load_dataset
 from force_language.language.text import parse_phrase
-from force_language.simulation import random_phrases, simulate_push
+from force_language.simulation.streams import random_phrases, simulate_push
+from force_language.training.dataset import append_trial, load_dataset
 
 TEXTS = {"two words": "softly left", "a sentence with typos": "Could you mvoe it gentley foward?"}
 

@@ -18,7 +18,7 @@ from benchmarks.speed.row import Row
 from force_language.describing.phrases import describe_recording
 from force_language.describing.settings import DescribeSettings
 from force_language.samples import Samples
-from force_language.simulation import random_phrases, simulate_stream
+from force_language.simulation.streams import random_phrases, simulate_stream
 
 RATE_HZ = 1000
 LONG_S = 180

@@ -29,7 +29,7 @@ from force_language.ros.inbox import Batch, Inbox
 from force_language.ros.messages import stamp, vector
 from force_language.ros.wrench_inbox import USUAL_TYPE
 from force_language.samples import Samples
-from force_language.simulation import random_phrases, simulate_stream
+from force_language.simulation.streams import random_phrases, simulate_stream
 from nonverbal_common.ros.sandbox import Running, Sandbox, sandbox
 
 AS_DEPLOYED = {"ROS_PYTHON_CHECK_FIELDS": "0"}

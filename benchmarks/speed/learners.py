@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from audio_expression import STUDY_VOCABULARY, Vocabulary, make_learner
-from audio_expression.simulation.listeners import synthetic_listener
+from audio_expression.study.simulation.listeners import synthetic_listener
 from audio_expression.vocabulary import load_vocabulary
 from benchmarks.learners import LARGE_VOCABULARY
 from benchmarks.speed.row import Row, median_ms

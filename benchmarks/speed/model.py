@@ -10,11 +10,11 @@ import numpy as np
 
 from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
-from force_language.calibration.making import PROMPTS, calibrate
-from force_language.calibration.stored import save_calibration
 from force_language.language.embeddings import language_model
-from force_language.simulation import simulate_push
-from force_language.trial import Trial
+from force_language.models.calibration.making import PROMPTS, calibrate
+from force_language.models.calibration.stored import save_calibration
+from force_language.models.trial import Trial
+from force_language.simulation.streams import simulate_push
 
 CONTACTS = [(0.05, 20), (2, 100), (2, 1000), (60, 100), (60, 10_000)]
 TEXTS = {

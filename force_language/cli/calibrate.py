@@ -29,10 +29,10 @@ def command(
     checked_name(name)
     if participant and dataset is None:
         raise NonverbalError("--participant needs --dataset")
-    from force_language.calibration.making import calibrate
-    from force_language.calibration.stored import save_calibration
-    from force_language.prompting.calibrating import prompted_trials, trials_of
-    from force_language.translator import load_model
+    from force_language.models.calibration.making import calibrate
+    from force_language.models.calibration.stored import save_calibration
+    from force_language.models.translator import load_model
+    from force_language.training.prompting.calibrating import prompted_trials, trials_of
 
     model = load_model()
     if dataset is not None:

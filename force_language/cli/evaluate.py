@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from force_language.evaluation.protocols import PROTOCOLS
 from force_language.models.registry import MODELS, model_name
+from force_language.training.evaluation.protocols import PROTOCOLS
 
 DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)
 
@@ -42,10 +42,10 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from force_language.dataset import load_dataset
-    from force_language.evaluation import report
-    from force_language.evaluation.run import plan, run
-    from force_language.evaluation.summary import summarise
+    from force_language.training.dataset import load_dataset
+    from force_language.training.evaluation import report
+    from force_language.training.evaluation.run import plan, run
+    from force_language.training.evaluation.summary import summarise
     from nonverbal_common.storage import write_atomically
 
     jobs = plan(load_dataset(dataset), models, protocols, output / "folds")
@@ -62,7 +62,7 @@ def command(
     write_atomically(output / "results.md", report.markdown(rows).encode())
     write_atomically(output / "results.csv", report.csv(rows))
 
-    from force_language.evaluation.heatmaps import heatmaps_png
+    from force_language.training.evaluation.heatmaps import heatmaps_png
 
     write_atomically(output / "heatmaps.png", heatmaps_png(rows))
     print(f"Wrote results.md, results.csv and heatmaps.png in {output}", file=sys.stderr)

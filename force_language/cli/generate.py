@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from force_language.generating.profile import Limits
+from force_language.motion.profile import Limits
 from nonverbal_common.storage import write_atomically
 
 
@@ -23,14 +23,14 @@ def command(
     person: Annotated[str, typer.Option(help="Push as this calibrated person would")] = "",
 ) -> None:
     """Turn a phrase into a force, as CSV with the columns t, fx, fy and fz."""
-    from force_language.translator import load_model
+    from force_language.models.translator import load_model
     from nonverbal_common.tables import csv_bytes
 
     profile = load_model(model, person).generate(" ".join(text), limits, rate)
     rows = np.column_stack([profile.t, profile.force + 0.0])  # no negative zeros
     table = csv_bytes(["t", "fx", "fy", "fz"], rows.tolist())
     if plot:
-        from force_language.generating.plot import profile_figure
+        from force_language.motion.plot import profile_figure
         from nonverbal_common.pictures import save_figure
 
         save_figure(profile_figure(profile), plot)

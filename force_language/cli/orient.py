@@ -29,10 +29,10 @@ def command(
 
     Where tf gives the rotation, only the sign is found.
     """
-    from force_language.frames.orientation import find_sign, orient
-    from force_language.prompting.dialogue import whole_push
+    from force_language.recordings.frames.orientation import find_sign, orient
     from force_language.robot_file.writing import set_parameters
     from force_language.ros.live_person import live_person
+    from force_language.training.prompting.dialogue import whole_push
 
     settings = with_config(settings, config if config and config.exists() else None)
     through_tf = bool(settings.frame) and not settings.rotation and not without_tf

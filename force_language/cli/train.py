@@ -27,8 +27,8 @@ def command(
     if output.is_dir():
         raise NonverbalError(f"{output} is a folder: name a file, like {output}/model.safetensors")
 
-    from force_language.dataset import load_dataset
     from force_language.models import write_model
+    from force_language.training.dataset import load_dataset
 
     folders = {folder.resolve(): folder for folder in datasets}.values()
     trials = [trial for folder in folders for trial in load_dataset(folder)]

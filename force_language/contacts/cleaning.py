@@ -3,7 +3,7 @@
 import numpy as np
 
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 # The table has a row per channel, so that one average over time serves them all.
 # MUTED, BLANK (zero on every axis) and LOST (no sample came: the grid sets it) are 0 or 1.

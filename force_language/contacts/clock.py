@@ -8,7 +8,7 @@ from math import isnan
 
 import numpy as np
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 LONGEST_STEP = 1.5
 """Seconds between two samples beyond which the stream, or its clock, has broken."""

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from force_language.contacts.grid import RATE_HZ
-from force_language.vocabulary import Array, nearest_direction
+from force_language.vocabulary import nearest_direction
+from nonverbal_common.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from force_language.contacts.contact import Contact
 from force_language.contacts.grid import BINS_PER_STEP
 from force_language.contacts.rest import BLOCK, Rest
 from force_language.contacts.trace import Trace, triangle
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 SPIKE_BINS = 12
 SPIKE = 50.0

@@ -17,7 +17,7 @@ from force_language.contacts.settings import ContactSettings
 from force_language.contacts.trace import STEP
 from force_language.contacts.tracker import Tracker
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 log = logging.getLogger(__name__)
 

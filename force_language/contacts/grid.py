@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from force_language.contacts.cleaning import CHANNELS, LOST, TIME
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 RATE_HZ = 100.0
 BINS_PER_STEP = 4

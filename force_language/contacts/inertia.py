@@ -9,7 +9,7 @@ from collections import deque
 import numpy as np
 
 from force_language.contacts.contact import Contact
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 LEAST_CHANGE = 0.05
 """Metres per second; less is the odometry's noise."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from force_language.contacts.trace import STEP, Level, Trace, steps, triangle, white_share
 from force_language.contacts.wander import Wander
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 BLOCK = steps(0.48)
 """Rest is learned in blocks of this many steps: about one stride of a trot."""

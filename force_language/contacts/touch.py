@@ -10,7 +10,7 @@ from force_language.contacts.contact import Heading
 from force_language.contacts.cutting import without_spikes
 from force_language.contacts.rest import BLOCK, Rest
 from force_language.contacts.trace import STEP, Level, Trace, steps
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 SHORTEST = steps(0.12)
 """Loud steps below which a touch is a knock or a glitch."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from force_language.contacts.cleaning import CHANNELS, FORCE, LOST
 from force_language.contacts.grid import BINS_PER_STEP, RATE_HZ
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 STEP = BINS_PER_STEP / RATE_HZ
 STEP_MEAN = np.full(BINS_PER_STEP, 1 / BINS_PER_STEP)

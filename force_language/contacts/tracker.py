@@ -12,7 +12,7 @@ from force_language.contacts.sieve import goes_somewhere, is_aftermath, is_remai
 from force_language.contacts.stillness import STILL, pushed_since, recent, still_level
 from force_language.contacts.touch import SHORTEST, Touch
 from force_language.contacts.trace import Level, Trace, steps
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 RESIDUE = 0.35
 """A level below this share of a touch's peak is what the sensor kept of it, and not a press."""

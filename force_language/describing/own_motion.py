@@ -14,7 +14,7 @@ from force_language.describing.settings import DescribeSettings
 from force_language.recordings.bag import force_topic
 from force_language.recordings.topics import nearest_topic
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.bags import Bag, Message
 from nonverbal_common.errors import NonverbalError
 

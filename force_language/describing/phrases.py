@@ -7,9 +7,9 @@ from pathlib import Path
 from force_language.describing.own_motion import OwnMotion
 from force_language.describing.settings import DescribeSettings
 from force_language.describing.turning import TurnedRecording
+from force_language.models.translator import load_model
 from force_language.pipeline import Pipeline, Utterance
 from force_language.samples import Samples
-from force_language.translator import load_model
 from nonverbal_common.bags import Bag, is_bag
 from nonverbal_common.errors import NonverbalError
 

@@ -1,8 +1,8 @@
 """Everything that decides which phrases a recording gives."""
 
 from force_language.contacts.settings import ContactSettings
-from force_language.frames import FrameSettings
 from force_language.recordings import RecordingSettings
+from force_language.recordings.frames import FrameSettings
 from nonverbal_common.settings import Settings, setting
 from nonverbal_common.topic_names import TopicOrNone
 

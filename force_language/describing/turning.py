@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from force_language.describing.settings import DescribeSettings
-from force_language.frames import NoTransform, Reframer, Transforms
 from force_language.recordings import open_recording
+from force_language.recordings.frames import NoTransform, Reframer, Transforms
 from force_language.samples import Samples
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError

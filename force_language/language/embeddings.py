@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 
-from force_language.vocabulary import Array, Phrase
+from force_language.vocabulary import Phrase
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
 LANGUAGE_MODEL = "sentence-transformers/all-mpnet-base-v2"

@@ -7,8 +7,9 @@ import numpy as np
 from force_language.language.embeddings import embed
 from force_language.models.paper.base import CurveModel, Reading
 from force_language.models.protocol import Weights
-from force_language.trial import Trial
-from force_language.vocabulary import DIRECTIONS, NO_MODIFIER, Array, Phrase
+from force_language.models.trial import Trial
+from force_language.vocabulary import DIRECTIONS, NO_MODIFIER, Phrase
+from nonverbal_common.arrays import Array
 
 
 class Constant(CurveModel):

@@ -6,9 +6,10 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from force_language.description import Description
-from force_language.trial import Trial
-from force_language.vocabulary import Array, Phrase
+from force_language.models.description import Description
+from force_language.models.trial import Trial
+from force_language.vocabulary import Phrase
+from nonverbal_common.arrays import Array
 
 PROFILE_RATE_HZ = 100.0
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from force_language.frames import Transforms
 from force_language.recordings.bag import bag_samples
+from force_language.recordings.frames import Transforms
 from force_language.recordings.settings import RecordingSettings
 from force_language.recordings.table import table_samples
 from force_language.samples import Samples

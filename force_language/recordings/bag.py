@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from force_language.frames import Transforms
+from force_language.recordings.frames import Transforms
 from force_language.recordings.settings import RecordingSettings
 from force_language.recordings.topics import matching_topics, nearest_topic
 from force_language.recordings.wrenches import FORCE_TYPES, decode_wrenches

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
 HEAVY, HEAVIEST = 250.0, 1500.0

@@ -20,7 +20,7 @@ from force_language.recordings.times import (
     seconds_per_unit,
 )
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables import Column
 from nonverbal_common.tables.layout import Layout, find_layout

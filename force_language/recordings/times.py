@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables.columns import Heading
 from nonverbal_common.tables.layout import is_number

@@ -5,14 +5,14 @@ import time
 
 from rclpy.node import Node
 
-from force_language.frames import NoTransform, Reframer, Transforms
+from force_language.recordings.frames import NoTransform, Reframer, Transforms
 from force_language.recordings.wrenches import FORCE_TYPES, decode_wrenches
 from force_language.ros.settings import ListeningSettings
 from force_language.ros.sim_clock import SimClock
 from force_language.ros.transform_inbox import TransformInbox
 from force_language.ros.wrench_inbox import WrenchInbox
 from force_language.samples import Samples
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 SILENCE = 1.5
 """Seconds without a usable sample that end a stream. The detector bridges shorter gaps."""

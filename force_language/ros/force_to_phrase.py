@@ -8,13 +8,13 @@ from nonverbal_hri.msg import ForceDirection, ForcePhrase
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
+from force_language.models.translator import load_model
 from force_language.pipeline import Pipeline, Utterance
 from force_language.ros.force_source import ForceSource
 from force_language.ros.markers import Markers
 from force_language.ros.messages import direction_message, phrase_message
 from force_language.ros.own_motion import BaseVelocity, Commands
 from force_language.ros.settings import ForceToPhraseSettings
-from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import Health, SuiteNode
 

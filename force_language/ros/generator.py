@@ -6,12 +6,12 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.task import Future
 
-from force_language.generating.profile import ForceProfile
-from force_language.generating.rare_words import RareWords
+from force_language.language.rare_words import RareWords
 from force_language.language.spelling import english_words
 from force_language.language.text import parse_phrase
+from force_language.models.translator import load_model
+from force_language.motion.profile import ForceProfile
 from force_language.ros.settings import PhraseToForceSettings
-from force_language.translator import load_model
 
 
 class Generator:

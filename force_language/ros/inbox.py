@@ -9,7 +9,7 @@ from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
 DEPTH = 5000  # the most that Fast DDS keeps without an XML profile

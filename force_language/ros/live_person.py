@@ -13,9 +13,9 @@ from rclpy.exceptions import NameValidationException
 from rclpy.signals import SignalHandlerOptions
 
 from force_language.contacts import Contact, Detector
-from force_language.prompting.dialogue import Person
 from force_language.ros.force_source import ForceSource
 from force_language.ros.settings import ListeningSettings
+from force_language.training.prompting.dialogue import Person
 from nonverbal_common.errors import NonverbalError
 
 POLL = 0.04

@@ -6,7 +6,7 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 METRES_PER_NEWTON = 0.02
 ORANGE = ColorRGBA(r=1.0, g=0.55, b=0.1, a=1.0)

@@ -6,7 +6,7 @@ from nonverbal_hri.msg import ForceDirection, ForcePhrase, PhraseAlternative
 from std_msgs.msg import Header
 
 from force_language.pipeline import Heading, Utterance
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 LATEST_STAMP = 2**31 - 1
 

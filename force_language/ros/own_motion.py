@@ -13,7 +13,7 @@ from force_language.describing.own_motion import SETTLING
 from force_language.recordings.wrenches import decode_wrenches
 from force_language.ros.inbox import Inbox
 from force_language.ros.wrench_inbox import USUAL_TYPE
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 
 class Commands:

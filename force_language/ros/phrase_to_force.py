@@ -7,11 +7,11 @@ from nonverbal_hri.srv import GenerateForce
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from force_language.models.translator import load_model
 from force_language.ros.generator import Generator
 from force_language.ros.messages import vector
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.ros.wrench_stream import WrenchStream
-from force_language.translator import load_model
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.estop import ESTOP_TYPES, is_stopped
 from nonverbal_common.ros.node import Health, SuiteNode

@@ -4,9 +4,9 @@ from pydantic import model_validator
 
 from force_language.contacts.settings import ContactSettings
 from force_language.describing.settings import ModelSettings, OwnMotionSettings
-from force_language.frames import FrameSettings
-from force_language.generating.profile import Limits
+from force_language.motion.profile import Limits
 from force_language.recordings import RecordingSettings
+from force_language.recordings.frames import FrameSettings
 from nonverbal_common.settings import Settings, setting
 from nonverbal_common.topic_names import Topic, TopicOrNone
 

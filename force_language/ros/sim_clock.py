@@ -8,7 +8,7 @@ from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 
 from force_language.ros.inbox import Inbox
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 TICKS_KEPT = 2000
 

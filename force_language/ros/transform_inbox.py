@@ -7,10 +7,10 @@ import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from force_language.frames import NoTransform, Transforms
+from force_language.recordings.frames import NoTransform, Transforms
 from force_language.ros.inbox import Inbox
 from force_language.ros.settings import TransformSettings
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

@@ -9,12 +9,12 @@ from nonverbal_hri.action import ApplyForce
 from rclpy.duration import Duration
 from rclpy.task import Future
 
-from force_language.generating.playback import Playback
-from force_language.generating.profile import ForceProfile
+from force_language.motion.playback import Playback
+from force_language.motion.profile import ForceProfile
 from force_language.ros.messages import stamp, vector
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.ros.transform_inbox import TransformInbox
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
 

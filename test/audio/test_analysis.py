@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from audio_expression import Vocabulary
-from audio_expression.analysis.hypotheses import analyse
-from audio_expression.analysis.report import as_html, as_text
-from audio_expression.listener_logs import read_people
-from audio_expression.study_tables import read_study
+from audio_expression.study.analysis.hypotheses import analyse
+from audio_expression.study.analysis.report import as_html, as_text
+from audio_expression.study.listener_logs import read_people
+from audio_expression.study.tables import read_study
 from nonverbal_common.errors import NonverbalError
 from support.commands import output
 from support.data import real_data

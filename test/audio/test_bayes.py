@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from audio_expression import STUDY_VOCABULARY, Vocabulary, make_learner
-from audio_expression.simulation.cohorts import real_people
-from audio_expression.simulation.comparison import teach
-from audio_expression.simulation.listeners import synthetic_listener
-from audio_expression.simulation.people import noisy
-from audio_expression.study_tables import read_answers
+from audio_expression.study.simulation.cohorts import real_people
+from audio_expression.study.simulation.comparison import teach
+from audio_expression.study.simulation.listeners import synthetic_listener
+from audio_expression.study.simulation.people import noisy
+from audio_expression.study.tables import read_answers
 from audio_expression.vocabulary import load_vocabulary
 from nonverbal_common.errors import NonverbalError
 from support.data import ROOT, real_data

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audio_expression import LEARNERS, STUDY_VOCABULARY, Answer, Sound, Vocabulary, make_learner
-from audio_expression.simulation.comparison import teach
-from audio_expression.simulation.listeners import synthetic_listener
+from audio_expression.study.simulation.comparison import teach
+from audio_expression.study.simulation.listeners import synthetic_listener
 from nonverbal_common.errors import NonverbalError
 
 pytestmark = pytest.mark.parametrize("name", LEARNERS)

@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audio_expression.learners import LEARNERS, LearnerSettings
-from audio_expression.lessons.lesson import Journal, Lesson
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.lesson import Journal, Lesson
 from audio_expression.sound import Sound
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError

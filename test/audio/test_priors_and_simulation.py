@@ -9,11 +9,11 @@ from audio_expression import STUDY_VOCABULARY, Answer, Sound, Vocabulary, make_l
 from audio_expression.learners import LearnerSettings
 from audio_expression.learners.fitting import fit_prior
 from audio_expression.learners.prior import SHIPPED, Prior
-from audio_expression.listener_logs import read_people
 from audio_expression.profiles import Profiles
-from audio_expression.simulation.cohorts import real_people
-from audio_expression.simulation.people import permuted, resampled, smoothed
-from audio_expression.study_tables import read_answers
+from audio_expression.study.listener_logs import read_people
+from audio_expression.study.simulation.cohorts import real_people
+from audio_expression.study.simulation.people import permuted, resampled, smoothed
+from audio_expression.study.tables import read_answers
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
 from support.data import real_data

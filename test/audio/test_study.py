@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from audio_expression.listener_logs import read_people
 from audio_expression.page.screens import Labels
 from audio_expression.sound import Sound
 from audio_expression.study.export import export_study
 from audio_expression.study.folder import StudyFolder
+from audio_expression.study.listener_logs import read_people
 from audio_expression.study.logs import load_participants
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError

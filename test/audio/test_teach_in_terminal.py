@@ -3,8 +3,8 @@
 import os
 import subprocess
 
-from audio_expression.lessons.lesson import Journal
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.lesson import Journal
 from support.audio import wait_until
 from support.commands import command_line, refusal, run
 from support.teaching import CONTRARY, opinions_in

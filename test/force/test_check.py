@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from force_language.simulation import simulate_stream
+from force_language.simulation.streams import simulate_stream
 from force_language.testing import assert_phrases
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError

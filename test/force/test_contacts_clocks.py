@@ -7,7 +7,7 @@ import pytest
 
 from force_language.contacts import Detector
 from force_language.samples import Samples
-from force_language.simulation import EPOCH
+from force_language.simulation.streams import EPOCH
 from support.streams import Scene, assert_same, contacts, directions
 
 SCENE = Scene(16).push(2, "forward").push(6, "down left", "softly").push(12, "up", "sharply")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from force_language.contacts import Detector
-from force_language.simulation import EPOCH
+from force_language.simulation.streams import EPOCH
 from support.streams import Scene, directions
 
 

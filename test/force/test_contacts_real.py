@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from force_language.dataset import load_dataset
 from force_language.recordings import open_recording
 from force_language.samples import Samples
-from force_language.simulation import lay_out
+from force_language.simulation.streams import lay_out
+from force_language.training.dataset import load_dataset
 from support.data import real_data
 from support.streams import Scene, assert_same, contacts, directions
 

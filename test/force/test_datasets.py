@@ -16,13 +16,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from force_language.dataset import (
+from force_language.models.trial import impulse_curve
+from force_language.training.dataset import (
     append_trial,
     load_dataset,
     recorded_trials,
     save_dataset,
 )
-from force_language.trial import impulse_curve
 from force_language.vocabulary import DIRECTIONS, Phrase
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data
@@ -172,7 +172,7 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, red
 
 RECORDER = """
 import sys, pathlib, numpy
-from force_language.dataset import append_trial
+from force_language.training.dataset import append_trial
 from force_language.vocabulary import Phrase
 folder = pathlib.Path(sys.argv[1])
 while True:

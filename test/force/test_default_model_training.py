@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from force_language import load_model
-from force_language.dataset import load_dataset
-from force_language.evaluation.metrics import score
-from force_language.evaluation.protocols import folds
 from force_language.language.embeddings import TABLE
 from force_language.models import read_model, write_model
 from force_language.models.equivariant.meaning import ANCHORS
 from force_language.models.equivariant.model import SHIPPED, Equivariant
-from force_language.simulation import simulate_push
-from force_language.translator import Translator
-from force_language.trial import Trial
+from force_language.models.translator import Translator
+from force_language.models.trial import Trial
+from force_language.simulation.streams import simulate_push
+from force_language.training.dataset import load_dataset
+from force_language.training.evaluation.metrics import score
+from force_language.training.evaluation.protocols import folds
 from force_language.vocabulary import MODIFIERS, Phrase
 from support.data import real_data
 

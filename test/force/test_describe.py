@@ -12,7 +12,7 @@ from force_language.describing.plot import RecordingPlot
 from force_language.describing.settings import DescribeSettings
 from force_language.robot_file.reading import with_config
 from force_language.samples import Samples
-from force_language.simulation import simulate_stream
+from force_language.simulation.streams import simulate_stream
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables import csv_bytes

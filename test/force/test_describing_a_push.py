@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import force_language
-from force_language.simulation import simulate_push
+from force_language.simulation.streams import simulate_push
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase, nearest_direction, unit_vector
 from nonverbal_common.errors import NonverbalError
 

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from force_language.dataset import load_dataset, save_dataset
-from force_language.evaluation import fingerprint, report
-from force_language.evaluation.metrics import METRICS, PAPER_METRICS, score
-from force_language.evaluation.protocols import HELD_OUT, PROTOCOLS, folds
-from force_language.evaluation.run import FoldResult, plan, run
-from force_language.evaluation.summary import Estimate, compare, summarise
 from force_language.models import DEFAULT_MODEL
+from force_language.training.dataset import load_dataset, save_dataset
+from force_language.training.evaluation import fingerprint, report
+from force_language.training.evaluation.metrics import METRICS, PAPER_METRICS, score
+from force_language.training.evaluation.protocols import HELD_OUT, PROTOCOLS, folds
+from force_language.training.evaluation.run import FoldResult, plan, run
+from force_language.training.evaluation.summary import Estimate, compare, summarise
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from force_language.frames import FrameSettings, NoTransform, Reframer, Transforms
-from force_language.frames.orientation import find_sign, orient
+from force_language.recordings.frames import FrameSettings, NoTransform, Reframer, Transforms
+from force_language.recordings.frames.orientation import find_sign, orient
 from force_language.samples import Samples
 from nonverbal_common.errors import NonverbalError
 from support.bags import TYPES, tf_message

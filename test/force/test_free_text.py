@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from force_language.dataset import load_dataset
 from force_language.language.adverbs import COMMON_ADVERBS
 from force_language.language.lexicon import LEXICON, Role
 from force_language.language.text import parse_phrase
+from force_language.training.dataset import load_dataset
 from force_language.vocabulary import AXES, DIRECTIONS, MODIFIERS, Phrase
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data

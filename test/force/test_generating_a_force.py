@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from force_language import Limits, load_model
-from force_language.dataset import load_dataset
-from force_language.generating.profile import limited_profile
 from force_language.language.adverbs import COMMON_ADVERBS
+from force_language.motion.profile import limited_profile
+from force_language.training.dataset import load_dataset
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase, unit_vector
 from support.commands import output, refusal, run
 from support.data import real_data

@@ -14,10 +14,10 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from force_language import load_model
-from force_language.calibration.stored import load_calibration
-from force_language.dataset import load_dataset, recorded_trials, save_dataset
-from force_language.simulation import simulate_push
-from force_language.trial import Trial
+from force_language.models.calibration.stored import load_calibration
+from force_language.models.trial import Trial
+from force_language.simulation.streams import simulate_push
+from force_language.training.dataset import load_dataset, recorded_trials, save_dataset
 from force_language.vocabulary import Phrase
 from support.commands import command_line, output, refusal
 from support.sensors import (

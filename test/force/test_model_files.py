@@ -10,12 +10,12 @@ import safetensors.numpy
 from safetensors import safe_open
 
 import force_language
-from force_language.dataset import load_dataset, save_dataset
-from force_language.evaluation.metrics import score
-from force_language.evaluation.protocols import folds
 from force_language.models import model_class, read_model, write_model
 from force_language.models.file import FORMAT
 from force_language.models.registry import PAPER_MODELS, name_of
+from force_language.training.dataset import load_dataset, save_dataset
+from force_language.training.evaluation.metrics import score
+from force_language.training.evaluation.protocols import folds
 from force_language.vocabulary import AXES, Phrase
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal

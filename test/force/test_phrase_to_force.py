@@ -15,10 +15,10 @@ from rclpy.action import ActionClient
 from std_msgs.msg import Bool
 
 from force_language import Limits, load_model
-from force_language.calibration.making import PROMPTS, calibrate
-from force_language.calibration.stored import save_calibration
-from force_language.generating.playback import Playback
-from force_language.generating.profile import DEFAULT_LIMITS
+from force_language.models.calibration.making import PROMPTS, calibrate
+from force_language.models.calibration.stored import save_calibration
+from force_language.motion.playback import Playback
+from force_language.motion.profile import DEFAULT_LIMITS
 from force_language.ros.inbox import BEST_EFFORT
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
@@ -222,7 +222,7 @@ def test_a_rare_word_holds_up_nothing_and_is_refused_offline(robot):
     ros.until(client.service_is_ready)
     rare = client.call_async(GenerateForce.Request(text="move left lugubriously"))
     (child,) = ros.until(psutil.Process(robot.node.process.pid).children)
-    ros.until(lambda: "force_language.generating.rare_words" in child.cmdline())
+    ros.until(lambda: "force_language.language.rare_words" in child.cmdline())
     child.suspend()
     assert robot.apply("quickly up").success
     assert not rare.done()

@@ -16,7 +16,7 @@ from force_language import load_model
 from force_language.contacts import ContactSettings, Detector
 from force_language.pipeline import Pipeline
 from force_language.samples import Samples
-from force_language.simulation import EPOCH, random_phrases, simulate_stream
+from force_language.simulation.streams import EPOCH, random_phrases, simulate_stream
 from support.streams import OFFSET, Scene, assert_same, contacts, directions
 
 seeds = st.integers(0, 10_000)

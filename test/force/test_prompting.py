@@ -4,13 +4,13 @@ import pytest
 import yaml
 
 from force_language.contacts import Detector
-from force_language.dataset import load_dataset
-from force_language.prompting.calibrating import prompted_trials
-from force_language.prompting.dialogue import Person
-from force_language.prompting.plan import plan, still_to_record
-from force_language.prompting.recording import Recording
 from force_language.robot_file.writing import set_parameters
-from force_language.simulation import simulate_stream
+from force_language.simulation.streams import simulate_stream
+from force_language.training.dataset import load_dataset
+from force_language.training.prompting.calibrating import prompted_trials
+from force_language.training.prompting.dialogue import Person
+from force_language.training.prompting.plan import plan, still_to_record
+from force_language.training.prompting.recording import Recording
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase
 from nonverbal_common.errors import NonverbalError
 

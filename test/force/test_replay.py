@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 from force_language import load_model
 from force_language.pipeline import Pipeline
 from force_language.ros.replay_recording import SETTLE
-from force_language.simulation import random_phrases, simulate_stream
+from force_language.simulation.streams import random_phrases, simulate_stream
 from force_language.vocabulary import Phrase
 from nonverbal_common.ros.node import LATCHED
 from support.bags import Entry, build, tf_message, wrench_messages, write_bag

@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 
 from force_language.contacts import Detector
 from force_language.samples import Samples
-from force_language.simulation import EPOCH, simulate_push
+from force_language.simulation.streams import EPOCH, simulate_push
 from force_language.vocabulary import Phrase, nearest_direction, unit_vector
 
 OFFSET = np.array([12.0, -31.0, 24.0])

@@ -3,9 +3,9 @@
 from itertools import product
 
 from audio_expression import STUDY_VOCABULARY, make_learner
-from audio_expression.simulation.comparison import teach
-from audio_expression.simulation.listeners import synthetic_listener
-from audio_expression.simulation.people import noisy
+from audio_expression.study.simulation.comparison import teach
+from audio_expression.study.simulation.listeners import synthetic_listener
+from audio_expression.study.simulation.people import noisy
 from nonverbal_common.tables import csv_bytes
 
 

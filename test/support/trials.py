@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from force_language.simulation import random_phrases, simulate_push
-from force_language.trial import Trial
+from force_language.models.trial import Trial
+from force_language.simulation.streams import random_phrases, simulate_push
 
 
 def simulated_trials(phrases=40, people=3, seed=0):

@@ -9,7 +9,7 @@ from geometry_msgs.msg import WrenchStamped
 from nonverbal_hri.msg import ForcePhrase, SoundStatus
 from rcl_interfaces.srv import GetParameters
 
-from force_language.simulation import simulate_stream
+from force_language.simulation.streams import simulate_stream
 from force_language.vocabulary import Phrase
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.tables import csv_bytes

@@ -8,7 +8,7 @@ import torch
 
 from force_language.models.equivariant.measurements import in_steps, measure, outline
 from force_language.models.equivariant.network import Tensor
-from force_language.trial import CURVE_TIMES, Trial
+from force_language.models.trial import CURVE_TIMES, Trial
 from force_language.vocabulary import DIRECTIONS
 
 CURVE_KNOTS = (0.15, 0.3, 0.5, 0.75, 1.0, 1.4, 2.0, 2.8, 4.0)

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from force_language.language.embeddings import embed
-from force_language.vocabulary import MODIFIERS, NO_MODIFIER, Array
+from force_language.vocabulary import MODIFIERS, NO_MODIFIER
+from nonverbal_common.arrays import Array
 
 # Model-labelled, by (strength, speed, extent).
 ANCHORS = {

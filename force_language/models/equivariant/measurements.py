@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 STEP = 0.02
 SMOOTHING_STEPS = 5

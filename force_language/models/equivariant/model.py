@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from force_language.description import Alternative, Description
 from force_language.language.embeddings import embed
+from force_language.models.description import Alternative, Description
 from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
 from force_language.models.equivariant.network import Latent, Network, blurred, confused
 from force_language.models.equivariant.personal import Habits, learn_habits, no_habits
 from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
-from force_language.trial import Trial
+from force_language.models.trial import Trial
 from force_language.vocabulary import (
     DIRECTION_VECTORS,
     DIRECTIONS,
     MODIFIERS,
     NO_MODIFIER,
-    Array,
     Phrase,
     unit_vector,
 )
+from nonverbal_common.arrays import Array
 
 SHIPPED = Path(__file__).with_name("default.safetensors")
 ALTERNATIVES = 3

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from force_language.models.equivariant.network import MANNER_SIZE, TAILS
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 # Prior standard deviations, where that of a shift of all words is 1: of how the person's plain push
 # differs from their adverbs, and of how much they act out strength, speed and extent.

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from force_language.models.equivariant.measurements import TINY, Measurements, lengths
-from force_language.vocabulary import Array
+from nonverbal_common.arrays import Array
 
 LEAST_IMPULSE = 0.4  # N s
 LEAST_FORCE = 0.6  # N

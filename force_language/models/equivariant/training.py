@@ -8,8 +8,8 @@ import torch
 from force_language.models.equivariant.batch import CURVE_BASIS, Batch
 from force_language.models.equivariant.network import Network, Tensor, blurred, confused
 from force_language.models.equivariant.objective import constants, loss, network_of, priors
-from force_language.trial import Trial
-from force_language.vocabulary import Array
+from force_language.models.trial import Trial
+from nonverbal_common.arrays import Array
 
 ITERATIONS = 300
 LEAST_PEOPLE, INNER_FOLDS, INNER_ITERATIONS = 3, 8, 30

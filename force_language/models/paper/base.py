@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from force_language.description import Alternative, Description
 from force_language.language.embeddings import embed
+from force_language.models.description import Alternative, Description
 from force_language.models.protocol import PROFILE_RATE_HZ
-from force_language.trial import CURVE_POINTS, CURVE_SECONDS, CURVE_TIMES, Trial, impulse_curve
-from force_language.vocabulary import (
-    DIRECTIONS,
-    MODIFIERS,
-    NO_MODIFIER,
-    Array,
-    Phrase,
-    unit_vector,
+from force_language.models.trial import (
+    CURVE_POINTS,
+    CURVE_SECONDS,
+    CURVE_TIMES,
+    Trial,
+    impulse_curve,
 )
+from force_language.vocabulary import DIRECTIONS, MODIFIERS, NO_MODIFIER, Phrase, unit_vector
+from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
 ALTERNATIVES = 3

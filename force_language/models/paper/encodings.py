@@ -7,7 +7,8 @@ import torch
 from scipy.special import softmax
 
 from force_language.language.embeddings import embed, sentence
-from force_language.vocabulary import DIRECTIONS, Array, Phrase
+from force_language.vocabulary import DIRECTIONS, Phrase
+from nonverbal_common.arrays import Array
 
 # Sentences that differ by one word have cosines a few hundredths apart.
 COSINE_TEMPERATURE = 0.01

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from force_language.models.paper.base import CurveModel, Reading, modifiers_for
 from force_language.models.paper.encodings import Binary, Sentence
 from force_language.models.protocol import Weights
-from force_language.trial import CURVE_POINTS, Trial
-from force_language.vocabulary import DIRECTIONS, Array, Phrase
+from force_language.models.trial import CURVE_POINTS, Trial
+from force_language.vocabulary import DIRECTIONS, Phrase
+from nonverbal_common.arrays import Array
 
 CURVE_SIZE = CURVE_POINTS * 3
 HIDDEN = (512, 128)

@@ -10,8 +10,9 @@ from sklearn.svm import SVC
 
 from force_language.models.paper.base import CurveModel, Reading, modifiers_for
 from force_language.models.protocol import Weights
-from force_language.trial import CURVE_POINTS, Trial
-from force_language.vocabulary import DIRECTIONS, Array, Phrase
+from force_language.models.trial import CURVE_POINTS, Trial
+from force_language.vocabulary import DIRECTIONS, Phrase
+from nonverbal_common.arrays import Array
 
 PENALTY = 32
 NEIGHBOURS_FOR_CONFIDENCE = 10

@@ -1,7 +1,0 @@
-"""From the sensor's axes to those that words refer to."""
-
-from force_language.frames.reframer import Reframer
-from force_language.frames.settings import FrameSettings
-from force_language.frames.transforms import NoTransform, Transforms
-
-__all__ = ["FrameSettings", "NoTransform", "Reframer", "Transforms"]

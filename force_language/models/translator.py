@@ -1,0 +1,108 @@
+"""What users call: any model, with checks on its input, free text and limits around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from os import PathLike
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from force_language.language.embeddings import is_shipped, sentence
+from force_language.language.text import parse_phrase
+from force_language.models import PROFILE_RATE_HZ, Model, read_model
+from force_language.models.calibration.stored import load_calibration
+from force_language.models.description import Description
+from force_language.models.equivariant.model import SHIPPED, Equivariant
+from force_language.models.trial import Trial
+from force_language.motion.profile import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
+from force_language.vocabulary import Phrase
+from nonverbal_common.arrays import Array
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import user_path
+
+MIN_RATE_HZ, MAX_RATE_HZ = 1, 1_000_000
+MAX_CONTACT_SECONDS = 3600
+MAX_RMS = 1e6
+
+
+@dataclass(frozen=True)
+class Translator:
+    model: Model
+
+    @property
+    def modifiers(self) -> tuple[str, ...]:
+        """The adverbs that `describe` chooses from."""
+        return self.model.modifiers
+
+    def describe(
+        self, force: ArrayLike, rate_hz: float, torque: ArrayLike | None = None
+    ) -> Description:
+        """The words for one contact: (n, 3) newtons, evenly sampled, with the rest level removed.
+
+        With its torque, in newton metres, a twist is told from a push.
+        """
+        forces = _checked("force", force)
+        torques = None if torque is None else _checked("torque", torque)
+        if torques is not None and len(torques) != len(forces):
+            raise NonverbalError(f"force has {len(forces)} samples, but torque has {len(torques)}")
+        if not (isinstance(rate_hz, Real) and MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ):
+            raise NonverbalError(
+                f"rate_hz must be a number from {MIN_RATE_HZ} to {MAX_RATE_HZ:,},"
+                f" not {rate_hz!r:.60}"
+            )
+        if len(forces) > MAX_CONTACT_SECONDS * rate_hz:
+            raise NonverbalError(
+                f"one contact may last {MAX_CONTACT_SECONDS} s, not {len(forces) / rate_hz:.0f} s"
+            )
+        return self.model.describe(forces, rate_hz, torques)
+
+    def generate(
+        self, text: str | Phrase, limits: Limits = DEFAULT_LIMITS, rate_hz: float = PROFILE_RATE_HZ
+    ) -> ForceProfile:
+        """A force for a robot to play. It starts and ends on zero, and keeps to the limits."""
+        phrase = self._understood(text)
+        wanted = self.model.force_profile(phrase)
+        return limited_profile(str(phrase), wanted, PROFILE_RATE_HZ, limits, rate_hz)
+
+    def expected_impulse(self, text: str | Phrase) -> Array:
+        """(256, 3) newton seconds over 4 s: the mean of people's pushes, with no limits applied."""
+        return self.model.expected_impulse(self._understood(text))
+
+    def for_person(self, trials: Sequence[Trial]) -> "Translator":
+        """Adapted to the person who made these pushes."""
+        if not isinstance(self.model, Equivariant):
+            raise NonverbalError("only a model of the default kind can be calibrated to a person")
+        if not trials:
+            raise NonverbalError("there are no pushes to calibrate on")
+        return Translator(self.model.for_person(trials))
+
+    def needs_language_model(self, phrase: Phrase) -> bool:
+        """The default model embeds only the adverb; another may embed the whole sentence."""
+        if isinstance(self.model, Equivariant):
+            return phrase.modifier not in self.modifiers and not is_shipped(phrase.modifier)
+        return not is_shipped(sentence(phrase))
+
+    def _understood(self, text: str | Phrase) -> Phrase:
+        return parse_phrase(str(text), known=self.modifiers)
+
+
+def load_model(path: str | PathLike[str] | None = None, person: str | None = None) -> Translator:
+    """The shipped model or the one in a file, adapted to a calibrated person if one is named."""
+    translator = Translator(read_model(user_path(path or SHIPPED)))
+    if not person:
+        return translator
+    return translator.for_person([push.trial() for push in load_calibration(person).pushes])
+
+
+def _checked(name: str, values: ArrayLike) -> Array:
+    try:
+        array = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise NonverbalError(f"{name} must be an array of numbers, of shape (n, 3)") from None
+    if array.ndim != 2 or array.shape[1] != 3 or not len(array):
+        raise NonverbalError(f"{name} must have shape (n, 3) with n above 0, not {array.shape}")
+    # One pass, which NaN and infinity fail too.
+    if not np.vdot(array, array) <= MAX_RMS**2 * len(array):
+        raise NonverbalError(f"{name} holds NaN, infinity or values in the millions")
+    return array

@@ -1,0 +1,1 @@
+"""Data sets, prompted recording and evaluation."""
