@@ -1,5 +1,6 @@
 # One contact, in words. The header has the frame that the words refer to, and the contact's end.
 std_msgs/Header header
+string kind                       # push, twist, shake, tap or double tap
 string phrase                     # "softly forward"
 string modifier                   # "softly", or "" for none
 string direction                  # "forward", or a pair in alphabetical order: "down forward"
