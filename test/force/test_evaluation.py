@@ -101,7 +101,7 @@ def test_a_fold_is_stale_once_its_data_or_its_models_code_changes(tmp_path, monk
         ]
 
     assert stale_after_editing("models/paper/network.py") == ["dae_b"]
-    assert stale_after_editing("trial.py") == ["dae_b", "svm_knn"]
+    assert stale_after_editing("models/trial.py") == ["dae_b", "svm_knn"]
     assert stale_after_editing("language/embeddings.safetensors") == ["dae_b", "svm_knn"]
     assert stale_after_editing("models/registry.py") == []
     first, *rest = TRIALS
