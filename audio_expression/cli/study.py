@@ -8,9 +8,9 @@ import typer
 
 from audio_expression.learners import LEARNERS
 from audio_expression.locking import only_writer
-from audio_expression.page.settings import PageSettings
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import write_atomically
+from nonverbal_common.web.settings import PageSettings
 
 
 def command(
@@ -48,6 +48,6 @@ def command(
             )
         study.hold_to_design()
         if not init:
-            from audio_expression.page.server import PageServer
+            from audio_expression.page.app import page_server
 
-            PageServer(Study(study), page).run_as_command()
+            page_server(Study(study), page).run_as_command()

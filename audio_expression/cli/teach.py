@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.page.settings import PageSettings
 from audio_expression.playback.settings import PlaybackSettings
 from audio_expression.profiles import Profiles
 from audio_expression.vocabulary import load_vocabulary
 from nonverbal_common.storage import checked_name
+from nonverbal_common.web.settings import PageSettings
 
 
 def command(
@@ -37,13 +37,13 @@ def command(
     profiles, states = Profiles(), load_vocabulary(vocabulary)
     name = checked_name(name or profiles.current())
     if page:
+        from audio_expression.page.app import page_server
         from audio_expression.page.local import LocalPupil
-        from audio_expression.page.server import PageServer
         from audio_expression.page.teaching import Teaching
         from audio_expression.synthesis import load_voice
 
         pupil = LocalPupil(profiles, name, states, learner)
-        server = PageServer(Teaching(pupil, load_voice(playback.voice)), address)
+        server = page_server(Teaching(pupil, load_voice(playback.voice)), address)
         if refine or restart or profiles.unfinished(name):
             pupil.start(name, refine=refine, restart=restart)
         server.run_as_command()

@@ -3,16 +3,16 @@
 import threading
 from pathlib import Path
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import FileResponse
 from pydantic import ValidationError
 
-from audio_expression.page.guard import Guard
 from audio_expression.page.screens import Action, Flow, Screen
 from audio_expression.synthesis import render, wav_bytes
 from nonverbal_common.errors import NonverbalError, explain
+from nonverbal_common.web.server import PageServer
+from nonverbal_common.web.settings import PageSettings
 
 # A lab's SVG may style itself, but it runs no script and loads nothing.
 PICTURE_POLICY = {
@@ -20,10 +20,15 @@ PICTURE_POLICY = {
 }
 
 
-def make_app(flow: Flow, guard: Guard) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    app.middleware("http")(guard)
-    app.add_exception_handler(NonverbalError, lambda _, error: PlainTextResponse(str(error), 409))
+STATIC = Path(__file__).with_name("static")
+
+
+def page_server(flow: Flow, settings: PageSettings) -> PageServer:
+    return PageServer(routes(flow), STATIC, settings, token_name="token")
+
+
+def routes(flow: Flow) -> APIRouter:
+    app = APIRouter()
     turn = threading.Lock()
 
     @app.get("/api/screen")
@@ -55,7 +60,6 @@ def make_app(flow: Flow, guard: Guard) -> FastAPI:
     def picture() -> Response:
         return FileResponse(screen().picture, headers=PICTURE_POLICY)
 
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
 

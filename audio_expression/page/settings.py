@@ -1,15 +1,8 @@
-"""Where the page is served."""
+"""The settings of the `teaching_page` node."""
 
-from nonverbal_common.settings import Settings, setting
+from nonverbal_common.settings import setting
 from nonverbal_common.topic_names import Topic
-
-
-class PageSettings(Settings):
-    host: str = setting(
-        "127.0.0.1",
-        "The address to listen on. 0.0.0.0 opens the page to the lab's network, behind a token",
-    )
-    port: int = setting(8710, "The port to listen on; 0 takes a free one", within=(0, 65535))
+from nonverbal_common.web.settings import PageSettings
 
 
 class TeachingPageSettings(PageSettings):

@@ -1,8 +1,6 @@
 """The teaching page as a node: the lesson and its sound are `sound_bandit`'s."""
 
-import threading
-
-from audio_expression.page.server import PageServer
+from audio_expression.page.app import page_server
 from audio_expression.page.settings import TeachingPageSettings
 from audio_expression.page.teaching import Teaching
 from audio_expression.ros.robot_pupil import RobotPupil
@@ -13,17 +11,13 @@ class TeachingPage(SuiteNode[TeachingPageSettings]):
     def __init__(self) -> None:
         super().__init__("teaching_page", TeachingPageSettings)
         self._pupil = RobotPupil(self, self.settings.bandit)
-        self._server = PageServer(Teaching(self._pupil, self._pupil.play), self.settings)
-        self._serving = threading.Thread(target=self._server.run, daemon=True)
-        self._serving.start()
+        self._server = page_server(Teaching(self._pupil, self._pupil.play), self.settings)
+        self._server.start()
         self.get_logger().info(f"The teaching page is at {' or '.join(self._server.links)}")
 
     def health(self) -> Health:
         absent = f"{self.resolve_topic_name(self.settings.bandit)} cannot be reached"
-        # Without its query: anyone on the network can read /diagnostics.
-        address = self._server.links[0].partition("?")[0]
-        return Health("" if self._pupil.situation() else absent, {"address": address})
+        return Health("" if self._pupil.situation() else absent, {"address": self._server.address})
 
     def close(self) -> None:
         self._server.stop()
-        self._serving.join()

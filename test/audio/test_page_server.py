@@ -11,7 +11,6 @@ import pytest
 import soundfile
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.page.guard import MAX_BODY_BYTES, stored_token
 from audio_expression.page.local import LocalPupil
 from audio_expression.page.teaching import Teaching
 from audio_expression.profiles import Profiles
@@ -19,6 +18,7 @@ from audio_expression.synthesis import load_voice
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import data_folder
+from nonverbal_common.web.guard import MAX_BODY_BYTES, stored_token
 from support.commands import refusal
 from support.teaching import CONTRARY, Visitor, opinions_in, serving
 
@@ -130,7 +130,7 @@ def test_with_a_token_nothing_is_served_until_the_link_is_opened():
 
 
 def test_the_token_is_private_and_outlives_the_server():
-    assert stored_token() == stored_token()
+    assert stored_token("token") == stored_token("token")
     assert stat.S_IMODE(data_folder("page").stat().st_mode) == 0o700
 
 
@@ -155,4 +155,4 @@ def test_it_listens_on_loopback_and_a_port_in_use_gets_one_message():
 def test_a_token_that_cannot_be_stored_gets_one_message(tmp_path):
     (tmp_path / "data").write_text("a file where the data folder should be")
     with pytest.raises(NonverbalError, match="cannot write"):
-        stored_token()
+        stored_token("token")

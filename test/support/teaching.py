@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 from fastapi.testclient import TestClient
 
-from audio_expression.page.app import make_app
-from audio_expression.page.guard import Guard
+from audio_expression.page.app import STATIC, routes
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.protocol import Study
 from audio_expression.study.script import SCRIPT_FILE, new_script
+from nonverbal_common.web.guard import Guard
+from nonverbal_common.web.server import make_app
 from support.commands import command_line
 
 USUAL = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
@@ -32,7 +33,7 @@ class Visitor:
 
     def __init__(self, flow, token=""):
         self.flow = flow
-        app = make_app(flow, Guard("127.0.0.1", 8710, token))
+        app = make_app(routes(flow), STATIC, Guard("127.0.0.1", 8710, token))
         self.http = TestClient(app, base_url="http://localhost:8710")
 
     @property

@@ -1,8 +1,9 @@
 // Keeps the page in step with the server, which holds all of the state.
 
-import { Refusal, fetchScreen, sendAction } from "./server.js";
+import { announce, byId } from "./common/dom.js";
+import { Refusal, getJson, postJson } from "./common/server.js";
 import * as speaker from "./speaker.js";
-import { announce, byId, draw } from "./view.js";
+import { draw } from "./view.js";
 
 const POLL_MS = 700;
 const GAP_BEFORE_SOUND_MS = 350;
@@ -60,7 +61,7 @@ async function playOnRobot(state) {
   const { id } = screen;
   announce("problem", "");
   try {
-    await sendAction({ screen: id, name: "play", state });
+    await postJson("api/action", { screen: id, name: "play", state });
   } catch (error) {
     if (!(error instanceof Refusal)) showOffline();
     else if (screen.id === id && !sending) announce("problem", error.message);
@@ -77,7 +78,7 @@ async function act(name, details = {}) {
   announce("problem", "");
   for (let isRepeat = false; sending; isRepeat = true) {
     try {
-      show(await sendAction(action));
+      show(await postJson("api/action", action));
       sending = false;
     } catch (error) {
       if (error instanceof Refusal) {
@@ -97,7 +98,7 @@ async function act(name, details = {}) {
 async function refresh() {
   const sentBefore = actionsSent;
   try {
-    const next = await fetchScreen();
+    const next = await getJson("api/screen");
     if (actionsSent === sentBefore) show(next);
   } catch (error) {
     if (error instanceof Refusal) announce("offline", error.message);

@@ -1,6 +1,6 @@
 // Sound in the browser.
 
-import { fetchSound } from "./server.js";
+import { request } from "./common/server.js";
 
 // One element plays everything: once a tap has started it, Safari lets it start by itself.
 const audio = new Audio();
@@ -10,7 +10,7 @@ let turn = 0;
 /** Fetch ahead, so that a tap starts the sound while the browser still counts it as a tap. */
 export function load(key) {
   if (!sounds.has(key)) {
-    const sound = fetchSound(key);
+    const sound = request(`api/sound?key=${encodeURIComponent(key)}`).then((reply) => reply.blob());
     sound.catch(() => sounds.delete(key));
     sounds.set(key, sound);
   }

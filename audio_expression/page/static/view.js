@@ -1,15 +1,9 @@
 // Draws a screen. Whatever the server sends goes into the page as text, never as markup.
 
+import { byId, element } from "./common/dom.js";
+
 const MAX_REPLY_LENGTH = 2000;
 const MAX_STATES_IN_ONE_COLUMN = 4;
-
-export const byId = (id) => document.getElementById(id);
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 const span = (className, ...children) => element("span", { className }, ...children);
 
@@ -55,6 +49,7 @@ function surveyItem({ id, ask, choices, optional }, { labels, items }) {
   // A form that asks for one thing only is sent with Enter, so it gets a single line.
   const tag = items.length === 1 && !optional ? "input" : "textarea";
   const field = element(tag, { name, required: !optional, maxLength: MAX_REPLY_LENGTH });
+  if (tag === "input") field.type = "text";
   return element("label", { className: "written" }, span("ask", ...prompt), field);
 }
 
@@ -103,9 +98,4 @@ export function draw(screen, onPlay) {
 
   window.scrollTo(0, 0);
   byId("title").focus({ preventScroll: true });
-}
-
-/** Set a live region's text. The same text again would be read out again. */
-export function announce(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
 }

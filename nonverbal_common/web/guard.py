@@ -31,9 +31,9 @@ class Token(Document):
     token: str
 
 
-def stored_token() -> str:
+def stored_token(name: str) -> str:
     """The user's token. It outlives the server, so that an open page works on after a restart."""
-    path = data_folder("page") / "token.json"
+    path = data_folder("page") / f"{name}.json"
     if not path.exists():
         with suppress(OSError):  # saving meets it too, and reports it
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

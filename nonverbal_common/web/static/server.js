@@ -5,7 +5,7 @@ const TIMEOUT_MS = 15000;
 /** The server was reached, and said no. Any other error means that it was not reached. */
 export class Refusal extends Error {}
 
-async function request(path, options) {
+export async function request(path, options) {
   const abort = new AbortController();
   setTimeout(() => abort.abort(), TIMEOUT_MS);
   const response = await fetch(path, { ...options, signal: abort.signal });
@@ -14,16 +14,12 @@ async function request(path, options) {
   throw new Refusal(reason.charAt(0).toUpperCase() + reason.slice(1));
 }
 
-export async function fetchScreen() {
-  return (await request("api/screen")).json();
+export async function getJson(path) {
+  return (await request(path)).json();
 }
 
-export async function sendAction(action) {
+export async function postJson(path, content, options) {
   const headers = { "Content-Type": "application/json" };
-  const body = JSON.stringify(action);
-  return (await request("api/action", { method: "POST", headers, body })).json();
-}
-
-export async function fetchSound(key) {
-  return (await request(`api/sound?key=${encodeURIComponent(key)}`)).blob();
+  const body = JSON.stringify(content);
+  return (await request(path, { ...options, method: "POST", headers, body })).json();
 }
