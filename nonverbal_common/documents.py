@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nonverbal_common.errors import NonverbalError, explain
-from nonverbal_common.storage import read_limited, write_atomically
+from nonverbal_common.storage import check_output, read_limited, write_atomically
 
 MAX_DOCUMENT_BYTES = 16_000_000
 MAX_YAML_BYTES = 1_000_000
@@ -25,6 +25,12 @@ class Document(BaseModel):
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
+
+    @classmethod
+    def check_output(cls, path: Path, *inputs: Path | str | None) -> None:
+        """Refuse a path that a command may not write this document to."""
+        signature = rb'\s*\{.*"format":\s*"%b"' % cls.FORMAT.encode()
+        check_output(path, f"a {cls.FORMAT} file", signature, *inputs)
 
     def save(self, path: Path) -> None:
         content = {"format": self.FORMAT, "version": self.VERSION} | self.model_dump(mode="json")

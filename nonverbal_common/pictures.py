@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.storage import check_output, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMATS = (".png", ".svg", ".pdf")
+SIGNATURES = {".png": rb"\x89PNG", ".svg": rb"\s*<(\?xml.*<)?svg", ".pdf": rb"%PDF"}
 
 
 def literal(text: str) -> str:
@@ -18,10 +18,12 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$").encode(errors="replace").decode()
 
 
-def picture_format(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
-        raise NonverbalError(f"cannot draw into {path}: its name must end in {', '.join(FORMATS)}")
-    return path.suffix[1:].lower()
+def check_picture(path: Path, *inputs: Path | str | None) -> None:
+    """Refuse a path that a command may not draw into."""
+    if (suffix := path.suffix.lower()) not in SIGNATURES:
+        endings = ", ".join(SIGNATURES)
+        raise NonverbalError(f"cannot draw into {path}: its name must end in {endings}")
+    check_output(path, f"a picture in {suffix[1:].upper()}", SIGNATURES[suffix], *inputs)
 
 
 def picture_bytes(figure: "Figure", kind: str = "png", dpi: int = 150) -> bytes:
@@ -31,4 +33,5 @@ def picture_bytes(figure: "Figure", kind: str = "png", dpi: int = 150) -> bytes:
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
-    write_atomically(path, picture_bytes(figure, picture_format(path)))
+    check_picture(path)
+    write_atomically(path, picture_bytes(figure, path.suffix[1:].lower()))

@@ -10,6 +10,8 @@ import platformdirs
 
 from nonverbal_common.errors import NonverbalError
 
+SIGNATURE_BYTES = 4096
+
 
 def data_folder(kind: str) -> Path:
     """The user's folder for one kind of file. `XDG_DATA_HOME` moves it."""
@@ -29,6 +31,25 @@ def checked_name(name: str) -> str:
             " starting with a letter or digit"
         )
     return name
+
+
+def check_output(path: Path, kind: str, signature: bytes, *inputs: Path | str | None) -> None:
+    """The rule for every command: it replaces only a file of the kind it writes, never an input.
+
+    `kind` is for the message, such as "a model file". `signature` is a regular expression for the
+    first bytes of such a file. Call this before the work, so that a refusal comes at once.
+    """
+    if any(_same_file(path, user_path(other)) for other in inputs if other):
+        raise NonverbalError(f"{path} is also an input of this command: write to another file")
+    if path.is_dir():
+        raise NonverbalError(f"{path} is a folder: name a file to write {kind} to")
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(SIGNATURE_BYTES)
+        if start and not re.match(signature, start, re.DOTALL):
+            raise NonverbalError(
+                f"{path} exists and is not {kind}, so it is not replaced: write to another file"
+            )
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -52,6 +73,10 @@ def read_limited(path: Path, max_bytes: int) -> bytes:
     if len(content) > max_bytes:
         raise NonverbalError(f"{path} is larger than the limit of {max_bytes:,} bytes")
     return content
+
+
+def _same_file(path: Path, other: Path) -> bool:
+    return path.exists() and other.exists() and path.samefile(other)
 
 
 def _replace(path: Path, content: bytes) -> None:

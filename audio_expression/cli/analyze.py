@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.storage import check_output, write_atomically
+
+REPORT_SIGNATURE = rb"<!doctype html>.*<title>Study report"
 
 
 def command(
@@ -19,6 +21,7 @@ def command(
     """Test a study's three hypotheses, and write one report."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise NonverbalError(f"cannot write the report to {output}: its name must end in .html")
+    check_output(output, "a study's report", REPORT_SIGNATURE)
 
     from audio_expression.study.tables import read_study
 

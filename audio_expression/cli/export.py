@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.storage import check_output, write_atomically
 
 
 def command(
@@ -18,7 +18,10 @@ def command(
     """Write a study's logs as tidy CSV tables."""
     from audio_expression.study.export import export_study
 
-    for name, content in export_study(study).items():
-        path = (output or study / "export") / name
+    folder = output or study / "export"
+    tables = {folder / name: content for name, content in export_study(study).items()}
+    for path in tables:
+        check_output(path, "a study's exported table", rb"participant,order,")
+    for path, content in tables.items():
         write_atomically(path, content)
         print(path)

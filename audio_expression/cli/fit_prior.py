@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from nonverbal_common.errors import NonverbalError
-
 
 def command(
     output: Annotated[Path, typer.Option("--output", "-o", help="The prior's file, JSON.")],
@@ -28,11 +26,7 @@ def command(
     from audio_expression.profiles import Profiles
     from audio_expression.study.listener_logs import read_people
 
-    if output.exists():
-        try:
-            Prior.load(output)
-        except NonverbalError:
-            raise NonverbalError(f"{output} is not a prior, so it is not replaced") from None
+    Prior.check_output(output)
     known, people = read_people(sources or Profiles().names(), vocabulary)
     fit_prior(known, people, credit).save(output)
     print(

@@ -84,7 +84,9 @@ def use(name: Name) -> None:
 @command.command("export")
 def export_(name: Name, file: Path, revision: Revision = None) -> None:
     """Write a profile to one file, to take to another robot."""
-    Profiles().load(name, revision).save(file)
+    profiles = Profiles()
+    Profile.check_output(file, *profiles.folder.glob("*/*.json"))
+    profiles.load(name, revision).save(file)
 
 
 @command.command("import")

@@ -7,7 +7,9 @@ import typer
 
 from audio_expression.cli.sound_flags import SoundSettings
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.storage import check_output, write_atomically
+
+MONO_WAV_SIGNATURE = rb"RIFF.{4}WAVEfmt .{4}\x01\0\x01\0"
 
 
 def command(
@@ -19,8 +21,7 @@ def command(
     """Write one loop of a sound as a WAV file."""
     if output.suffix.lower() not in (".wav", ""):
         raise NonverbalError(f"render writes WAV files, so {output.name} should end in .wav")
-    if output.exists() and Path(voice).exists() and output.samefile(voice):
-        raise NonverbalError(f"{output} is the voice's own sample: write to another file")
+    check_output(output, "a rendered sound", MONO_WAV_SIGNATURE, voice)
     from audio_expression.synthesis import render, wav_bytes
 
     write_atomically(output, wav_bytes(render(sound.sound(), voice, rate), rate))

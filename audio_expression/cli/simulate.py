@@ -12,7 +12,7 @@ from rich.table import Table
 
 from audio_expression.learners import LEARNERS, LearnerSettings
 from audio_expression.vocabulary import load_vocabulary
-from nonverbal_common.pictures import picture_format, save_figure
+from nonverbal_common.pictures import check_picture, save_figure
 from nonverbal_common.settings import Settings, setting
 
 LEGEND = "Each bayes is set against UCB1 of the same start, with 95% intervals from six people up."
@@ -47,7 +47,7 @@ def command(
     if plot:
         from audio_expression.study.simulation.plot import comparison_figure
 
-        picture_format(plot)
+        check_picture(plot)
     if sources:
         from audio_expression.study.listener_logs import read_people
 

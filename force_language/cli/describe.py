@@ -50,9 +50,9 @@ def command(
 def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterator["Utterance"]:
     from force_language.describing.phrases import describe_recording
     from force_language.describing.plot import RecordingPlot
-    from nonverbal_common.pictures import picture_format, save_figure
+    from nonverbal_common.pictures import check_picture, save_figure
 
-    picture_format(path)
+    check_picture(path, recording)
     plot = RecordingPlot()
     try:
         for utterance in describe_recording(recording, settings, plot.add_samples):

@@ -46,8 +46,12 @@ def command(
     from force_language.training.evaluation import report
     from force_language.training.evaluation.run import plan, run
     from force_language.training.evaluation.summary import summarise
-    from nonverbal_common.storage import write_atomically
+    from nonverbal_common.pictures import check_picture
+    from nonverbal_common.storage import check_output, write_atomically
 
+    check_output(output / "results.md", "an evaluation's report", rb"## (Random splits|Held-out )")
+    check_output(output / "results.csv", "an evaluation's table", rb"model,protocol,folds,")
+    check_picture(output / "heatmaps.png")
     jobs = plan(load_dataset(dataset), models, protocols, output / "folds")
     done = sum(job.stored() is not None for job in jobs)
     print(f"{len(jobs)} folds, of which {done} are in {output} already", file=sys.stderr)

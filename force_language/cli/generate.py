@@ -8,7 +8,11 @@ import numpy as np
 import typer
 
 from force_language.motion.profile import Limits
-from nonverbal_common.storage import write_atomically
+from nonverbal_common.pictures import check_picture, save_figure
+from nonverbal_common.storage import check_output, write_atomically
+
+# A profile starts from rest at time zero, which tells it from a recording with the same header.
+PROFILE_SIGNATURE = rb"t,fx,fy,fz(,tx,ty,tz)?\n0\.0(,0\.0)+\n"
 
 
 def command(
@@ -23,6 +27,11 @@ def command(
     person: Annotated[str, typer.Option(help="Push as this calibrated person would")] = "",
 ) -> None:
     """Turn a phrase into a force, as CSV with the columns t, fx, fy and fz."""
+    if output:
+        check_output(output, "a generated force", PROFILE_SIGNATURE, model)
+    if plot:
+        check_picture(plot, model)
+
     from force_language.models.translator import load_model
     from nonverbal_common.tables import csv_bytes
 
@@ -31,10 +40,10 @@ def command(
     table = csv_bytes(["t", "fx", "fy", "fz"], rows.tolist())
     if plot:
         from force_language.motion.plot import profile_figure
-        from nonverbal_common.pictures import save_figure
 
         save_figure(profile_figure(profile), plot)
     if output:
+        check_output(output, "a generated force", PROFILE_SIGNATURE)  # it may be the plot's path
         write_atomically(output, table)
     else:
         sys.stdout.buffer.write(table)

@@ -8,7 +8,7 @@ import typer
 
 from force_language.models.registry import DEFAULT_MODEL, MODELS, model_class, model_name
 from force_language.vocabulary import MODIFIERS, NO_MODIFIER
-from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import check_output
 
 
 def command(
@@ -24,12 +24,12 @@ def command(
 ) -> None:
     """Train a model on one or more data sets. They may hold adverbs of your own."""
     name = model_name(model)
-    if output.is_dir():
-        raise NonverbalError(f"{output} is a folder: name a file, like {output}/model.safetensors")
 
     from force_language.models import write_model
+    from force_language.models.file import SIGNATURE
     from force_language.training.dataset import load_dataset
 
+    check_output(output, "a model file", SIGNATURE)
     folders = {folder.resolve(): folder for folder in datasets}.values()
     trials = [trial for folder in folders for trial in load_dataset(folder)]
     people = len({trial.participant for trial in trials})

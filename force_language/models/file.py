@@ -17,6 +17,7 @@ from nonverbal_common.storage import write_atomically
 
 FORMAT = "nonverbal_hri force model"
 VERSION = 1
+SIGNATURE = rb'.{8}\{.*"%b"' % FORMAT.encode()
 MAX_MODEL_BYTES = 200_000_000
 
 

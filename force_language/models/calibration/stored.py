@@ -54,6 +54,7 @@ class Calibration(Document):
 
 def save_calibration(name: str, calibration: Calibration) -> Path:
     path = _path(name)
+    Calibration.check_output(path)
     calibration.save(path)
     return path
 
