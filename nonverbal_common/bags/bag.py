@@ -16,6 +16,13 @@ from nonverbal_common.errors import NonverbalError
 BATCH_ROWS = 16_384
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_MESSAGE_BYTES = 100_000_000
+# Humble records no type definitions. rosbags knows those of ROS itself, and these are the others.
+DRIVER_TYPES = {
+    "spot_msgs/msg/EStopState": (
+        "std_msgs/Header header\nstring name\nuint8 type\nuint8 state\nstring state_description"
+    ),
+    "spot_msgs/msg/EStopStateArray": "EStopState[] estop_states",
+}
 
 
 @dataclass(frozen=True)
@@ -111,7 +118,10 @@ def _types(channel: Channel, ros2: bool) -> Any:
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
     if not channel.definition:
-        return get_typestore(Stores.LATEST)
+        types = get_typestore(Stores.LATEST)
+        for name, text in DRIVER_TYPES.items():
+            types.register(get_types_from_msg(text, name))
+        return types
     types = get_typestore(Stores.EMPTY)
     defined = get_types_from_msg(channel.definition, channel.type)
     if ros2 and (header := defined.get("std_msgs/msg/Header")):

@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 import struct
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from nonverbal_common.bags import Bag
 from nonverbal_common.bags.storage import zstd
 from nonverbal_common.errors import NonverbalError
 from support.bags import FORMATS, TYPES, Entry, build, header, write_bag
+
+EMPTY = "std_msgs/msg/Empty"
 
 
 def texts(count, topic="/text", start=0.0, length=0):
@@ -40,7 +43,7 @@ def times(path):
 @pytest.mark.parametrize("form", FORMATS)
 def test_every_format_gives_its_topics_and_messages(tmp_path, form):
     point = build("geometry_msgs/msg/PointStamped", header=header(7.5, "map"), point={"x": 2.0})
-    entries = [*texts(3), Entry("/point", 0.5, point), *texts(3, "/other")]
+    entries = [*texts(3), Entry("/point", 0.5, point), Entry("/stop", 1.0, build(EMPTY))]
     bag = Bag(write_bag(tmp_path / "run", entries, form))
     assert bag.topics["/point"] == "geometry_msgs/msg/PointStamped"
     messages = list(bag.messages(["/text", "/point"]))
@@ -50,6 +53,7 @@ def test_every_format_gives_its_topics_and_messages(tmp_path, form):
         ("/text", 1),
     ]
     assert bag.decode(messages[1]).point.x == 2
+    assert [bag.decode(stop).__msgtype__ for stop in bag.messages(["/stop"])] == [EMPTY]
     assert TYPES.deserialize_cdr(bag.cdr(messages[1]), messages[1].type) == point
 
 
@@ -68,6 +72,19 @@ def test_a_bag_without_type_definitions_is_decoded(tmp_path):
     database.close()
     bag = Bag(folder)
     assert [bag.decode(message).data for message in bag.messages(["/text"])] == ["0 "]
+
+
+def test_spots_estop_is_decoded_without_type_definitions(tmp_path):
+    file = write_bag(tmp_path / "run", texts(1), "sqlite") / "run.db3"
+    # One state: a header with no frame, the name "a", type 1, state 2 and no description.
+    data = struct.pack("<4sIiII4sI2sBBIx", b"\0\1", 1, 7, 0, 1, b"", 2, b"a", 1, 2, 1)
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("DROP TABLE message_definitions")
+        database.execute("UPDATE topics SET type = 'spot_msgs/msg/EStopStateArray'")
+        database.execute("UPDATE messages SET data = ?", [data])
+    bag = Bag(file)
+    (message,) = map(bag.decode, bag.messages(["/text"]))
+    assert [(stop.name, stop.state) for stop in message.estop_states] == [("a", 2)]
 
 
 def test_messages_that_a_killed_recorder_left_in_its_log_are_read(tmp_path):

@@ -67,6 +67,15 @@ def test_the_frame_is_found_under_the_robots_prefix():
     transforms = tree(("spot1/body", "spot1/hand", QUARTER), ("spot2/body", "spot2/hand", STILL))
     found = turned([0, -5, 0], transforms, came_in="spot1/hand", frame="body")
     np.testing.assert_allclose(found.force, [[5, 0, 0]], atol=1e-12)
+    assert found.frame == "spot1/body"
+
+
+def test_the_age_between_two_frames_is_that_of_their_stalest_moving_link():
+    transforms = tree(("wrist", "sensor", QUARTER))
+    links = [("odom", "base"), ("base", "elbow"), ("elbow", "wrist")]
+    transforms.add([raw((*link, STILL)) for link in links], [1.0, 7.0, 9.0])
+    assert transforms.age("base", "sensor", 10.0) == 3
+    assert transforms.age("wrist", "sensor", 10.0) == 0
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from force_language.vocabulary import Phrase
 from nonverbal_common.tables import csv_bytes
 from support.bags import wrench_messages, write_bag
 from support.data import ROOT
+from support.study_tables import write_study_tables
 from support.trials import simulated_trials
 
 PROGRAMS = {"force-language": force_language.cli, "audio-expression": audio_expression.cli}
@@ -27,7 +28,7 @@ WRITERS = {
     "force-language train trials -o out.bin": "out.bin",
     "audio-expression render -o out.wav": "out.wav",
     "audio-expression profiles export ada out.json": "out.json",
-    "audio-expression fit-prior ada -o out.json": "out.json",
+    "audio-expression fit-prior tables -o out.json": "out.json",
     "audio-expression export study -o .": "recognition.csv",
 }
 # These take too long to run whole here, need a person, or never replace anything.
@@ -54,6 +55,7 @@ def inputs(tmp_path_factory):
     save_dataset(folder / "trials", simulated_trials())
     shutil.copytree(ROOT / "test/audio/stored/study", folder / "study")
     shutil.copytree(ROOT / "test/audio/stored/listeners", folder / "data/nonverbal_hri/listeners")
+    write_study_tables(folder / "tables", people=2)
     return folder
 
 

@@ -61,7 +61,8 @@ class Reframer:
         torque = samples.torque
         if torque is not None:
             torque = self._biases[1].turn(sign * torque[known], turns, received, np.zeros(3))
-        return Samples(samples.stamp[known], received, force, torque, target)
+        frame = self._transforms.full_name(target, like=source)
+        return Samples(samples.stamp[known], received, force, torque, frame)
 
 
 class _TurningBias:

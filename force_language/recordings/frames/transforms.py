@@ -44,6 +44,10 @@ class _Link:
         lap = max(np.flatnonzero(np.diff(times) < -JUMP_BACK_S) + 1, default=0)
         self._times, self._quaternions = np.maximum.accumulate(times[lap:]), quaternions[lap:]
 
+    @property
+    def heard_at(self) -> float:
+        return float(self._times[-1])
+
     def at(self, times: Array) -> Array:
         newest = np.searchsorted(self._times, times, side="right") - 1
         used = np.maximum(newest, 0)
@@ -87,8 +91,24 @@ class Transforms:
 
     def rotations(self, target: str, source: str, times: Array) -> Array:
         """(n, 3, 3) that turn vectors in `source` into `target`; NaN at times that have none."""
-        target, source = target.lstrip("/"), source.lstrip("/")
-        target, source = self._prefixed(target, like=source), self._prefixed(source, like=target)
+        up, down = self._path(target, source)
+        matrices = np.tile(np.eye(3), (len(times), 1, 1))
+        for link in up:
+            matrices = link.at(times) @ matrices
+        for link in reversed(down):
+            matrices = link.at(times).transpose(0, 2, 1) @ matrices
+        if np.isnan(matrices[:, 0, 0]).all():
+            raise NoTransform(f"no recent transform from {source!r:.80} to {target!r:.80}")
+        return matrices
+
+    def age(self, target: str, source: str, now: float) -> float:
+        """Seconds since the stalest moving link between the frames was received; 0 with none."""
+        up, down = self._path(target, source)
+        return max((now - link.heard_at for link in up + down if not link.static), default=0.0)
+
+    def _path(self, target: str, source: str) -> tuple[list[_Link], list[_Link]]:
+        """The links from each of `source` and `target` up to the frame that they share."""
+        target, source = self.full_name(target, like=source), self.full_name(source, like=target)
         up, down = self._ancestry(source), self._ancestry(target)
         shared = next((frame for frame in up if frame in down), None)
         if shared is None:
@@ -97,20 +117,17 @@ class Transforms:
                 f"no transform from {source!r:.80} to {target!r:.80}: "
                 + (f"tf has the frames {known:.800}" if known else "there is nothing on tf")
             )
-        matrices = np.tile(np.eye(3), (len(times), 1, 1))
-        for frame in up[: up.index(shared)]:
-            matrices = self._links[frame].at(times) @ matrices
-        for frame in reversed(down[: down.index(shared)]):
-            matrices = self._links[frame].at(times).transpose(0, 2, 1) @ matrices
-        if np.isnan(matrices[:, 0, 0]).all():
-            raise NoTransform(f"no recent transform from {source!r:.80} to {target!r:.80}")
-        return matrices
+        return (
+            [self._links[frame] for frame in up[: up.index(shared)]],
+            [self._links[frame] for frame in down[: down.index(shared)]],
+        )
 
     def _frames(self) -> set[str]:
         return {*self._links, *(link.parent for link in self._links.values())}
 
-    def _prefixed(self, frame: str, like: str) -> str:
+    def full_name(self, frame: str, like: str) -> str:
         """Spot puts its name before every frame: beside `spot1/hand`, `body` is `spot1/body`."""
+        frame, like = frame.lstrip("/"), like.lstrip("/")
         if "/" not in like or frame in self._links:
             return frame
         prefixed = f"{like.rpartition('/')[0]}/{frame}"
