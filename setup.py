@@ -61,7 +61,7 @@ def ros_parts():
 EXTRAS = {
     "plot": ["matplotlib>=3.5"],
     "page": ["fastapi>=0.110", "psutil>=5.9", "segno>=1.5", "uvicorn>=0.27"],
-    "simulation": ["mujoco>=3.2"],
+    "simulation": ["mujoco>=3.3"],
     "study": ["nonverbal-hri[plot,page]", "statsmodels>=0.14"],
     "train": [
         "nonverbal-hri[plot]",
