@@ -25,9 +25,9 @@ from tf2_msgs.msg import TFMessage
 from benchmarks.speed.row import Row, median_ms
 from force_language.contacts import Detector
 from force_language.recordings.wrenches import decode_wrenches
-from force_language.ros.inbox import Batch, Inbox
+from force_language.ros.batch_subscription import Batch, BatchSubscription
+from force_language.ros.force_source import USUAL_TYPE
 from force_language.ros.messages import stamp, vector
-from force_language.ros.wrench_inbox import USUAL_TYPE
 from force_language.samples import Samples
 from force_language.simulation.streams import random_phrases, simulate_stream
 from nonverbal_common.ros.sandbox import Running, Sandbox, sandbox
@@ -149,7 +149,7 @@ def latency(ros: Sandbox) -> Iterator[Row]:
     messages = serialised(stream(100, 200, gap=(1.0, 1.2)))
     (samples,), detector = decode_wrenches(messages, USUAL_TYPE, 0.0), Detector()
     deciding = [index for index in range(len(samples)) if detector.feed(samples[index : index + 1])]
-    phrases = Inbox(ros.node, ForcePhrase, "force_phrase")
+    phrases = BatchSubscription(ros.node, ForcePhrase, "force_phrase")
     node = ros.run([sys.executable, "-c", NODE_THAT_NOTES_ITS_DECISIONS], env=AS_DEPLOYED)
     wrench = connected_sensor(ros)
     sent, said, first = [], [], 0
@@ -177,7 +177,7 @@ def latency(ros: Sandbox) -> Iterator[Row]:
 
 def commands(ros: Sandbox) -> Iterator[Row]:
     wire, controller = (
-        Inbox(ros.node, WrenchStamped, f"wrench_{x}") for x in ("command", "reference")
+        BatchSubscription(ros.node, WrenchStamped, f"wrench_{x}") for x in ("command", "reference")
     )
     client = ActionClient(ros.node, ApplyForce, "apply_force")
     sender = ros.start("phrase_to_force", env=AS_DEPLOYED, estop_topic="")

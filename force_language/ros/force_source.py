@@ -3,17 +3,25 @@
 import math
 import time
 
+from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
 
 from force_language.recordings.frames import NoTransform, Reframer, Transforms
 from force_language.recordings.wrenches import FORCE_TYPES, decode_wrenches
+from force_language.ros.batch_subscription import (
+    BEST_EFFORT,
+    RELIABLE,
+    Batch,
+    BatchSubscription,
+    SimClock,
+)
 from force_language.ros.settings import ListeningSettings
-from force_language.ros.sim_clock import SimClock
-from force_language.ros.transform_inbox import TransformInbox
-from force_language.ros.wrench_inbox import WrenchInbox
+from force_language.ros.transform_listener import TransformListener
 from force_language.samples import Samples
 from nonverbal_common.arrays import Array
+from nonverbal_common.ros.topics import matching_qos, message_class
 
+USUAL_TYPE = "geometry_msgs/msg/WrenchStamped"
 SILENCE = 1.5
 """Seconds without a usable sample that end a stream. The detector bridges shorter gaps."""
 LOOK_PERIOD = 0.1
@@ -27,10 +35,10 @@ class ForceSource:
         self._clock = SimClock(node) if node.get_parameter("use_sim_time").value else None
         self._tf = None
         if settings.frame and not settings.rotation:
-            self._tf = TransformInbox(node, settings)
+            self._tf = TransformListener(node, settings)
         self._settings = settings
         self._reframer = Reframer(settings, self._tf.transforms if self._tf else Transforms())
-        self.inbox = WrenchInbox(node, settings.topic, lossless=self._clock is not None)
+        self.inbox = WrenchSubscription(node, settings.topic, lossless=self._clock is not None)
         self._arrived_at = self._read_at = self._looked_at = time.monotonic()
         self._read_at_stream = self.now
         self._no_transform = ""
@@ -92,3 +100,57 @@ class ForceSource:
             return f"nothing is arriving on {topic}, although it has a publisher"
         others = ", ".join(self.inbox.others()[:10]) or "none"
         return f"nothing publishes on {topic} (other force topics: {others})"
+
+
+class WrenchSubscription:
+    """Listens for the usual type from the start, and changes over if the publisher has another.
+
+    A live sensor is read best effort: waiting for a resend would stall the stream for longer than
+    the lost sample is worth. `lossless` reads a reliable publisher reliably, for fast replay.
+    """
+
+    def __init__(self, node: Node, topic: str, *, lossless: bool) -> None:
+        self.topic = node.resolve_topic_name(topic)
+        self.type_name = USUAL_TYPE
+        self.published = False
+        self.wrong_type = ""
+        self._node, self._topic, self._lossless = node, topic, lossless
+        self._inbox = BatchSubscription(
+            node, WrenchStamped, topic, RELIABLE if lossless else BEST_EFFORT
+        )
+
+    @property
+    def lost(self) -> int:
+        return self._inbox.lost
+
+    def take(self) -> Batch:
+        return self._inbox.take()
+
+    def match_publishers(self) -> None:
+        """Call this while nothing arrives."""
+        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        usable = [publisher for publisher in publishers if publisher.topic_type in FORCE_TYPES]
+        self.published = bool(publishers)
+        self.wrong_type = publishers[0].topic_type if publishers and not usable else ""
+        if not usable:
+            return
+        reliable = matching_qos(usable, depth=1).reliability == RELIABLE.reliability
+        qos = RELIABLE if self._lossless and reliable else BEST_EFFORT
+        types = [publisher.topic_type for publisher in usable]
+        if self.type_name not in types or qos is not self._inbox.qos:
+            self._inbox.close()
+            self.type_name = types[0]
+            self._inbox = BatchSubscription(
+                self._node, message_class(self.type_name), self._topic, qos
+            )
+
+    def others(self) -> list[str]:
+        """The other force sensors' topics that are being published."""
+        return [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if name != self.topic
+            and not name.endswith(("wrench_command", "wrench_reference"))
+            and any(kind in FORCE_TYPES for kind in types)
+            and self._node.count_publishers(name)
+        ]

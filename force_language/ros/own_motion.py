@@ -11,14 +11,14 @@ from rclpy.serialization import deserialize_message
 
 from force_language.describing.own_motion import SETTLING
 from force_language.recordings.wrenches import decode_wrenches
-from force_language.ros.inbox import Inbox
-from force_language.ros.wrench_inbox import USUAL_TYPE
+from force_language.ros.batch_subscription import BatchSubscription
+from force_language.ros.force_source import USUAL_TYPE
 from nonverbal_common.arrays import Array
 
 
 class Commands:
     def __init__(self, node: Node, topic: str) -> None:
-        self._inbox = Inbox(node, WrenchStamped, topic)
+        self._inbox = BatchSubscription(node, WrenchStamped, topic)
         self._pushed_at = -math.inf
 
     def pushing(self, now: float) -> bool:
@@ -32,7 +32,7 @@ class Commands:
 
 class BaseVelocity:
     def __init__(self, node: Node, topic: str) -> None:
-        self._inbox = Inbox(node, Odometry, topic)
+        self._inbox = BatchSubscription(node, Odometry, topic)
 
     def take(self, received_at: Callable[[Array], Array]) -> Iterator[tuple[float, Array]]:
         """Each new velocity in the base's frame, with its time."""

@@ -9,11 +9,11 @@ from action_msgs.msg import GoalStatusArray
 from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
-from force_language.ros.inbox import RELIABLE
+from force_language.ros.batch_subscription import RELIABLE
 from force_language.ros.messages import stamp
 from force_language.ros.settings import ReplaySettings
 from force_language.ros.tape import Entry, Tape
-from force_language.ros.transform_inbox import STATIC
+from force_language.ros.transform_listener import STATIC
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import LATCHED, Health, SuiteNode
 

@@ -13,7 +13,7 @@ from force_language.motion.playback import Playback
 from force_language.motion.profile import ForceProfile
 from force_language.ros.messages import stamp, vector
 from force_language.ros.settings import PhraseToForceSettings
-from force_language.ros.transform_inbox import TransformInbox
+from force_language.ros.transform_listener import TransformListener
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
@@ -30,7 +30,7 @@ class WrenchStream:
         self._output = node.create_publisher(WrenchStamped, "wrench_command", 10)
         self._tf = None
         if self.frame != settings.frame:
-            self._tf = TransformInbox(node, settings)
+            self._tf = TransformListener(node, settings)
             node.every(0.1, self._hear_transforms)
         # On the steady clock, so that a watchdog is fed however slowly simulated time runs.
         self._timer = node.every(1 / settings.rate, self._wake)

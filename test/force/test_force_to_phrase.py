@@ -16,9 +16,13 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from force_language.recordings.bag import force_topic
-from force_language.ros.inbox import BEST_EFFORT, DEPTH, Inbox
+from force_language.ros.batch_subscription import (
+    BEST_EFFORT,
+    DEPTH,
+    BatchSubscription,
+    time_between_ticks,
+)
 from force_language.ros.messages import stamp
-from force_language.ros.sim_clock import time_between_ticks
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data
@@ -114,7 +118,7 @@ def test_a_bad_model_or_profile_gets_one_message(ros, tmp_path, name):
 def test_one_topic_for_two_types_is_refused(ros):
     ros.node.create_publisher(String, "odom", 1)
     with pytest.raises(NonverbalError, match="cannot listen for WrenchStamped on odom"):
-        Inbox(ros.node, WrenchStamped, "odom")
+        BatchSubscription(ros.node, WrenchStamped, "odom")
 
 
 def test_tare_enable_live_parameters_and_a_warning_of_lost_samples(ros):
@@ -231,7 +235,7 @@ def test_simulated_time_between_ticks(ticks, expected):
 
 
 def test_a_full_queue_keeps_the_newest_and_counts_the_rest(ros):
-    inbox = Inbox(ros.node, String, "numbers")
+    inbox = BatchSubscription(ros.node, String, "numbers")
     publisher = ros.node.create_publisher(String, "numbers", 10)
     ros.until(lambda: publisher.publish(String()) or inbox.take().payloads)
     for number in range(DEPTH + 7):

@@ -19,7 +19,7 @@ from force_language.models.calibration.making import PROMPTS, calibrate
 from force_language.models.calibration.stored import save_calibration
 from force_language.motion.playback import Playback
 from force_language.motion.profile import DEFAULT_LIMITS
-from force_language.ros.inbox import BEST_EFFORT
+from force_language.ros.batch_subscription import BEST_EFFORT
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
 from support.sensors import Diagnostics, publish_static, set_parameter, transform

@@ -1,6 +1,7 @@
 """A subscription that is emptied in batches, because waking the executor costs ten takes."""
 
 import math
+import struct
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from rosgraph_msgs.msg import Clock
 
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
@@ -15,6 +18,7 @@ from nonverbal_common.errors import NonverbalError
 DEPTH = 5000  # the most that Fast DDS keeps without an XML profile
 BEST_EFFORT = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=DEPTH)
+TICKS_KEPT = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,7 @@ class Batch:
         return DEPTH * float(np.ptp(self.sent)) / (len(self.sent) - 1)
 
 
-class Inbox:
+class BatchSubscription:
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = BEST_EFFORT) -> None:
         self.kind, self.qos = kind, qos
         self.lost = 0
@@ -75,3 +79,47 @@ class _NeverRun(CallbackGroup):
 
     def can_execute(self, entity: Any) -> bool:
         return False
+
+
+class SimClock:
+    """Takes over from the subscription that rclpy made for `use_sim_time`."""
+
+    def __init__(self, node: Node) -> None:
+        (original,) = [entry for entry in node.subscriptions if entry.msg_type is Clock]
+        self._set_node_clock = original.callback
+        node.destroy_subscription(original)
+        self._subscription = BatchSubscription(node, Clock, original.topic)
+        self._sent = self._time = np.empty(0)
+
+    @property
+    def now(self) -> float | None:
+        return float(self._time[-1]) if len(self._time) else None
+
+    def update(self) -> None:
+        ticks = self._subscription.take()
+        if ticks.payloads:
+            self._set_node_clock(deserialize_message(ticks.payloads[-1], Clock))
+            self._sent = np.append(self._sent[-TICKS_KEPT:], ticks.sent)
+            self._time = np.append(self._time[-TICKS_KEPT:], [*map(_seconds, ticks.payloads)])
+
+    def at(self, sent: Array) -> Array:
+        """The simulated time at which messages were sent; their own times while no clock runs."""
+        return sent if self.now is None else time_between_ticks(sent, self._sent, self._time)
+
+
+def time_between_ticks(sent: Array, ticks_sent: Array, ticks: Array) -> Array:
+    """Time runs evenly to the next tick, so lost ticks do no harm.
+
+    After the newest it runs on as before, but by one step at most: a pause stops it.
+    """
+    tick = np.maximum(np.searchsorted(ticks_sent, sent, "right") - 1, 0)
+    later = np.minimum(tick + 1, len(ticks) - 1)
+    earlier = np.maximum(later - 1, 0)
+    step = np.maximum(ticks[later] - ticks[earlier], 0)
+    share = (sent - ticks_sent[tick]) / np.maximum(ticks_sent[later] - ticks_sent[earlier], 1e-6)
+    return ticks[tick] + step * np.clip(share, 0, 1)
+
+
+def _seconds(tick: bytes) -> float:
+    whole, nanoseconds = struct.unpack_from("<iI" if tick[1] else ">iI", tick, 4)
+    return float(whole + nanoseconds / 1e9)

@@ -8,22 +8,22 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from force_language.recordings.frames import NoTransform, Transforms
-from force_language.ros.inbox import Inbox
+from force_language.ros.batch_subscription import BatchSubscription
 from force_language.ros.settings import TransformSettings
 from nonverbal_common.arrays import Array
 
 STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-class TransformInbox:
+class TransformListener:
     def __init__(self, node: Node, settings: TransformSettings) -> None:
         from tf2_msgs.msg import TFMessage  # only needed where a frame is set
 
         self.transforms = Transforms()
         self._fixed = Transforms()
-        self._subscribe = partial(Inbox, node, TFMessage, settings.tf_topic)
-        self._static = Inbox(node, TFMessage, settings.tf_static_topic, STATIC)
-        self._moving: Inbox | None = self._subscribe()
+        self._subscribe = partial(BatchSubscription, node, TFMessage, settings.tf_topic)
+        self._static = BatchSubscription(node, TFMessage, settings.tf_static_topic, STATIC)
+        self._moving: BatchSubscription | None = self._subscribe()
         self._needed_for: tuple[str, str] | None = None
 
     def needed_for(self, target: str, source: str) -> None:
