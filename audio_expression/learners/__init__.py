@@ -22,6 +22,9 @@ class LearnerSettings(Settings):
     ucb1_rule: Literal["paper", "study"] = setting(
         "paper", "When UCB1 retires a state: as the paper says, or as its study ran"
     )
+    max_questions: int = setting(
+        0, "A lesson ends after this many answers; 0 leaves it to the learner", within=(0, 10_000)
+    )
 
     def make(self, *, seed: int, vocabulary: Vocabulary, earlier: Iterable[Answer] = ()) -> Learner:
         # Imported here, so that a command's --help does not wait for NumPy.
@@ -30,11 +33,19 @@ class LearnerSettings(Settings):
         from audio_expression.learners.ucb1 import Ucb1, informed_start
 
         if self.learner == "bayes":
-            return Bayes(vocabulary, seed, expectation_for(vocabulary, self.prior), earlier)
+            expected = expectation_for(vocabulary, self.prior)
+            return Bayes(vocabulary, seed, expected, earlier, self.max_questions)
         if self.learner == "bayes-uninformed":
-            return Bayes(vocabulary, seed, None, earlier)
+            return Bayes(vocabulary, seed, None, earlier, self.max_questions)
         start = informed_start(vocabulary) if self.learner == "ucb1-informed" else None
-        return Ucb1(vocabulary, seed, start, earlier, study_rule=self.ucb1_rule == "study")
+        return Ucb1(
+            vocabulary,
+            seed,
+            start,
+            earlier,
+            self.max_questions,
+            study_rule=self.ucb1_rule == "study",
+        )
 
 
 def make_learner(
@@ -45,7 +56,10 @@ def make_learner(
     prior: Path | str = "",
     ucb1_rule: str = "paper",
     earlier: Iterable[Answer] = (),
+    max_questions: int = 0,
 ) -> Learner:
     """A fresh learner. The listener's `earlier` answers count, and it asks some more."""
-    settings = LearnerSettings(learner=name, prior=str(prior), ucb1_rule=ucb1_rule)
+    settings = LearnerSettings(
+        learner=name, prior=str(prior), ucb1_rule=ucb1_rule, max_questions=max_questions
+    )
     return settings.make(seed=seed, vocabulary=vocabulary, earlier=earlier)

@@ -11,6 +11,7 @@ from audio_expression.learners.kinds import Expectation, kinds_of_listener
 from audio_expression.learners.learner import FULL_CONFIDENCE, Answer, Learner
 from audio_expression.learners.ratings import Readings
 from audio_expression.learners.tally import tally
+from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 
 # A question must be expected to add this much to a state's recognition. Among more sounds than
@@ -32,8 +33,11 @@ class Bayes(Learner):
         seed: int,
         expected: Expectation | None,
         earlier: Iterable[Answer] = (),
+        max_questions: int = 0,
     ) -> None:
-        super().__init__(vocabulary)
+        super().__init__(
+            vocabulary, max_questions or MOST_QUESTIONS_PER_STATE * len(vocabulary.states)
+        )
         self._readings = Readings(kinds_of_listener(vocabulary, expected))
         self._price = PRICE * min(PRICED_SOUNDS / len(vocabulary.sounds), 1)
         dice = random.Random(f"{seed}")
@@ -48,7 +52,7 @@ class Bayes(Learner):
     def done(self) -> bool:
         per_state = len(self.answers) / len(self._states)
         guessing = self._readings.belief.guessing
-        if per_state >= MOST_QUESTIONS_PER_STATE or (per_state >= 1 and guessing > SURELY_GUESSING):
+        if len(self.answers) >= self._limit or (per_state >= 1 and guessing > SURELY_GUESSING):
             return True
         return guessing < NOT_GUESSING and not self._unsettled.any()
 
@@ -62,6 +66,10 @@ class Bayes(Learner):
     def looks_random(self) -> bool:
         one_answer = len({answer.state for answer in self.answers}) == 1 and len(self._states) > 1
         return self._readings.belief.guessing > 0.5 or (one_answer and self.done)
+
+    def learned(self) -> dict[str, Sound]:
+        certainty = {} if self.looks_random else self.certainty()
+        return {s: x for s, x in self.best().items() if certainty.get(s, 0) >= LEAST_CERTAINTY}
 
     def doubts(self) -> tuple[str, ...]:
         if self.looks_random and all(answer.state is None for answer in self.answers):

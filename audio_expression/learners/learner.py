@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -31,7 +32,8 @@ class Answer:
 class Learner(ABC):
     """The same seed and answers give the same learner, so undo and resume are replays."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, limit: int) -> None:
+        self._limit = limit
         self.vocabulary = vocabulary
         self.answers: tuple[Answer, ...] = ()
         self._states = list(vocabulary.states)
@@ -61,6 +63,15 @@ class Learner(ABC):
         return 1.0 if self.done else self._progress
 
     @property
+    def questions_left(self) -> int:
+        """An estimate."""
+        return (
+            0
+            if self.done
+            else max(round(len(self.answers) * (1 / max(self._progress, 0.1) - 1)), 1)
+        )
+
+    @property
     def target(self) -> str | None:
         """The state that the question is meant for, if any. The listener must not see it."""
         return None
@@ -73,6 +84,26 @@ class Learner(ABC):
         """The sound for each state, on the answers so far."""
         sounds = self.vocabulary.sounds
         return {state: sounds[n] for state, n in zip(self._states, self._chosen(), strict=True)}
+
+    @abstractmethod
+    def learned(self) -> dict[str, Sound]:
+        """Those of the best sounds that the answers bear out. Read them once `done`."""
+
+    def sounds_over(self, earlier: Mapping[str, Sound]) -> dict[str, Sound]:
+        """Each state's learned sound, else its `earlier` one, else its starting sound.
+
+        A state whose sound has gone to another gets the best one that is free.
+        """
+        learned = self.learned()
+        sounds = {
+            name: learned.get(name, earlier.get(name, state.sound))
+            for name, state in self.vocabulary.states.items()
+        }
+        for name, scores in zip(self._states, self.scores(), strict=True):
+            if name not in learned and sounds[name] in learned.values():
+                ranked = (self.vocabulary.sounds[number] for number in (-scores).argsort())
+                sounds[name] = next(sound for sound in ranked if sound not in sounds.values())
+        return sounds
 
     @abstractmethod
     def scores(self) -> np.ndarray:

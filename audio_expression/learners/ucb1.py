@@ -53,14 +53,15 @@ class Ucb1(Learner):
         seed: int,
         start: np.ndarray | None,
         earlier: Iterable[Answer] = (),
+        max_questions: int = 0,
         *,
         study_rule: bool = False,
     ) -> None:
-        super().__init__(vocabulary)
-        states, sounds = len(self._states), len(vocabulary.sounds)
+        states, sounds = len(vocabulary.states), len(vocabulary.sounds)
+        limit = max(round(STEPS_PER_SOUND * sounds), STEPS_PER_STATE * states)
+        super().__init__(vocabulary, min(max_questions or limit, limit))
         self._seed = seed
         self._study_rule = study_rule
-        self._limit = max(round(STEPS_PER_SOUND * sounds), STEPS_PER_STATE * states)
         self._values = np.full((states, sounds), FULL_CONFIDENCE) if start is None else start.copy()
         self._plays = np.zeros(sounds) if start is None else np.ones(sounds)
         self._streaks = dict.fromkeys(self._states, 0)
@@ -89,6 +90,9 @@ class Ucb1(Learner):
 
     def scores(self) -> np.ndarray:
         return self._values.copy()
+
+    def learned(self) -> dict[str, Sound]:
+        return {s: sound for s, sound in self.best().items() if s not in self._open_states()}
 
     def doubts(self) -> tuple[str, ...]:
         return tuple(

@@ -27,7 +27,7 @@ class Tutor:
         self._player.stop(self._asked)
         self._asked = None
 
-    def answer(self, question_id: str, state: str | None, confidence: float) -> None:
+    def answer(self, question_id: str, state: str | None, confidence: float | None) -> None:
         self._check_heard()
         self.lesson.answer(question_id, state, confidence)
         self._ask()

@@ -139,7 +139,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
 
     def _feedback(self, request: Any, response: Any) -> str:
         tutor = self._expression.teaching()
-        tutor.answer(request.question_id, request.state or None, request.confidence)
+        rating = None if request.confidence == request.NO_RATING else request.confidence
+        tutor.answer(request.question_id, request.state or None, rating)
         if not (outcome := tutor.lesson.outcome):
             return ""
         self._profile_before = self.settings.profile
