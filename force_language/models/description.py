@@ -22,6 +22,8 @@ class Description:
     direction_confidence: float
     alternatives: tuple[Alternative, ...]
     latent: Array
+    kind: str = "push"
+    """One of push, twist, shake, tap and double tap."""
 
     @property
     def phrase(self) -> str:

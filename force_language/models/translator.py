@@ -36,11 +36,16 @@ class Translator:
         return self.model.modifiers
 
     def describe(
-        self, force: ArrayLike, rate_hz: float, torque: ArrayLike | None = None
+        self,
+        force: ArrayLike,
+        rate_hz: float,
+        torque: ArrayLike | None = None,
+        grip: ArrayLike | None = None,
     ) -> Description:
         """The words for one contact: (n, 3) newtons, evenly sampled, with the rest level removed.
 
-        With its torque, in newton metres, a twist is told from a push.
+        With its torque, in newton metres, a twist is told from a push. `grip` is where the hand
+        holds: x, y and z metres from the sensor.
         """
         forces = _checked("force", force)
         torques = None if torque is None else _checked("torque", torque)
@@ -55,6 +60,8 @@ class Translator:
             raise NonverbalError(
                 f"one contact may last {MAX_CONTACT_SECONDS} s, not {len(forces) / rate_hz:.0f} s"
             )
+        if torques is not None and grip is not None:
+            torques = torques - np.cross(_checked("grip", np.atleast_2d(grip)), forces)
         return self.model.describe(forces, rate_hz, torques)
 
     def generate(
