@@ -1,7 +1,7 @@
 """A stretch of a force stream, as it came from a topic, a bag or a table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,3 +43,20 @@ class Samples:
             np.concatenate(torques) if len(torques) == len(parts) else None,
             parts[0].frame,
         )
+
+
+class UnusedAxes:
+    """The force axes of one stream that have only ever been NaN, as ros2_control marks them."""
+
+    def __init__(self) -> None:
+        self._used = np.zeros(3, bool)
+
+    def zeroed(self, samples: Samples) -> Samples:
+        """With zeros on those axes. A sample with no number at all stays as it is."""
+        if self._used.all() or not len(samples):
+            return samples
+        given = ~np.isnan(samples.force)
+        used = np.logical_or.accumulate(given) | self._used
+        self._used = used[-1]
+        unused = ~used & given.any(axis=1, keepdims=True)
+        return replace(samples, force=np.where(unused, 0.0, samples.force))
