@@ -6,7 +6,7 @@ from typing import Any
 
 from force_language.describing.checking import check_recording
 from force_language.describing.settings import DescribeSettings
-from force_language.robot_file.reading import with_config
+from nonverbal_common.parameter_files import with_parameters
 
 
 def assert_phrases(
@@ -14,6 +14,7 @@ def assert_phrases(
     expect: str | Path,
     *,
     config: str | Path | None = None,
+    namespace: str | None = None,
     tolerance: float | None = None,
     **settings: Any,
 ) -> None:
@@ -23,7 +24,8 @@ def assert_phrases(
     written instead.
     """
     __tracebackhide__ = True
-    chosen = with_config(DescribeSettings(**settings), Path(config) if config else None)
+    path = Path(config) if config else None
+    chosen = with_parameters(DescribeSettings(**settings), path, "force_to_phrase", namespace)
     update = os.environ.get("UPDATE_PHRASES") == "1"
     report = check_recording(
         Path(recording), Path(expect), chosen, update=update, tolerance=tolerance

@@ -1,6 +1,8 @@
 """Checked files: versioned JSON that the suite stores, and YAML that people edit."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -76,14 +78,23 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def load_yaml(shape: type[M], path: Path) -> M:
-    """A YAML file that a person wrote, checked against a pydantic model."""
-    written = read_limited(path, MAX_YAML_BYTES)
+@contextmanager
+def yaml_errors(path: Path) -> Iterator[None]:
+    """Turns PyYAML's errors into one that names the file."""
     try:
-        content = yaml.load(written, _StrictLoader)
+        yield
+    except NonverbalError:
+        raise
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         fault = " ".join(str(error).replace('in "<byte string>",', "at").split())
         raise NonverbalError(f"{path} is not valid YAML: {fault}") from None
+
+
+def load_yaml(shape: type[M], path: Path) -> M:
+    """A YAML file that a person wrote, checked against a pydantic model."""
+    written = read_limited(path, MAX_YAML_BYTES)
+    with yaml_errors(path):
+        content = yaml.load(written, _StrictLoader)
     if content is None:
         raise NonverbalError(f"{path} is empty")
     return _validated(shape, content, path)

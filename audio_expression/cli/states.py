@@ -28,7 +28,8 @@ def command(
         raise NonverbalError("--update needs --expect, the file to write")
     from audio_expression.states.recording import states_in
 
-    changes = states_in(recording, with_parameters(settings, config, "state_monitor"), namespace)
+    settings = with_parameters(settings, config, "state_monitor", namespace or None)
+    changes = states_in(recording, settings, namespace)
     if expect:
         report = check_events(changes, expect, "states", update=update)
         print(report)

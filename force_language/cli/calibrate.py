@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Config, Namespace
-from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.parameter_files import with_parameters
 from nonverbal_common.storage import checked_name
 
 
@@ -40,7 +40,8 @@ def command(
     else:
         from force_language.ros.live_person import live_person
 
-        with live_person(with_config(settings, config), namespace) as person:
+        settings = with_parameters(settings, config, "force_to_phrase", namespace)
+        with live_person(settings, namespace) as person:
             trials = prompted_trials(name, person)
     calibration = calibrate(model, trials)
     path = save_calibration(name, calibration)

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from force_language.cli.describe import Recording
-from force_language.cli.live import Config
+from force_language.cli.live import Config, Namespace
 from force_language.describing.settings import DescribeSettings
-from force_language.robot_file.reading import with_config
+from nonverbal_common.parameter_files import with_parameters
 
 
 def command(
@@ -20,9 +20,10 @@ def command(
         float | None, typer.Option(help="Seconds that a time may be off, in place of the file's.")
     ] = None,
     config: Config = None,
+    namespace: Namespace = "",
 ) -> None:
     """Compare a recording's phrases with the expected ones, and exit with 1 if they differ."""
-    settings = with_config(settings, config)
+    settings = with_parameters(settings, config, "force_to_phrase", namespace or None)
 
     from force_language.describing.checking import check_recording
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from force_language.cli.live import Config
+from force_language.cli.live import Config, Namespace
 from force_language.describing.settings import DescribeSettings
-from force_language.robot_file.reading import with_config
+from nonverbal_common.parameter_files import with_parameters
 
 if TYPE_CHECKING:
     from force_language.pipeline import Utterance
@@ -31,9 +31,10 @@ def command(
         Path | None, typer.Option(help="Draw the forces and their phrases: a .png, .svg or .pdf.")
     ] = None,
     config: Config = None,
+    namespace: Namespace = "",
 ) -> None:
     """Give each contact in a recording its phrase."""
-    settings = with_config(settings, config)
+    settings = with_parameters(settings, config, "force_to_phrase", namespace or None)
 
     from force_language.describing.phrases import describe_recording
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Namespace
-from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
+from nonverbal_common.parameter_files import set_parameters, with_parameters
 
 
 def command(
@@ -30,11 +30,10 @@ def command(
     Where tf gives the rotation, only the sign is found.
     """
     from force_language.recordings.frames.orientation import find_sign, orient
-    from force_language.robot_file.writing import set_parameters
     from force_language.ros.live_person import live_person
     from force_language.training.prompting.dialogue import whole_push
 
-    settings = with_config(settings, config if config and config.exists() else None)
+    settings = with_parameters(settings, config, "force_to_phrase", namespace, editing=True)
     through_tf = bool(settings.frame) and not settings.rotation and not without_tf
     requests = ["forward, the way that the robot faces", "left, to the robot's own left"]
     if through_tf:
@@ -54,7 +53,7 @@ def command(
     if config is None:
         print("Add --config FILE to write this into a parameter file.")
     else:
-        set_parameters(config, found)
+        set_parameters(config, "force_to_phrase", namespace, found)
         print(f"Written to {config}. Restart force_to_phrase to use it.")
     if not through_tf and not up:
         print("If up and down now come out swapped, run this again with --up.")

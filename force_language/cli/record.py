@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from force_language.cli.live import Config, Namespace
-from force_language.robot_file.reading import with_config
 from force_language.ros.settings import ListeningSettings
 from force_language.vocabulary import DIRECTIONS, MODIFIERS
+from nonverbal_common.parameter_files import with_parameters
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
     from force_language.training.prompting.recording import Recording
 
     recording = Recording(dataset, participant, _listed(adverbs), _listed(directions), per_adverb)
-    settings = with_config(settings, config)
+    settings = with_parameters(settings, config, "force_to_phrase", namespace)
     if recording.missing:
         from force_language.ros.live_person import live_person
 

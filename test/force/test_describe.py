@@ -10,7 +10,6 @@ import pytest
 from force_language.describing.phrases import describe_recording
 from force_language.describing.plot import RecordingPlot
 from force_language.describing.settings import DescribeSettings
-from force_language.robot_file.reading import with_config
 from force_language.samples import Samples
 from force_language.simulation.streams import simulate_stream
 from force_language.vocabulary import Phrase
@@ -146,24 +145,6 @@ def test_a_robots_parameter_file_gives_its_topic_frame_and_sign(tmp_path):
     config = ROOT / "config" / "franka.yaml"
     rows = json_rows(output("force-language", "describe", bag, "--config", config, "--json"))
     assert [row["direction"] for row in rows] == DIRECTIONS
-
-
-def test_flags_win_over_the_nodes_section_which_wins_over_a_wildcard(tmp_path):
-    config = tmp_path / "robot.yaml"
-    config.write_text(
-        "lab: {force_to_phrase: {ros__parameters: {sign: -1, frame: a, use_sim_time: true}}}\n"
-        "/**: {ros__parameters: {sign: 1, threshold: 3}}\n"
-        "/**/phrase_to_force: {ros__parameters: {rate: 500}}\n"
-    )
-    found = with_config(DescribeSettings(frame="b"), config)
-    assert found == DescribeSettings(frame="b", sign=-1, threshold=3)
-    for text, message in {
-        "force_to_phrase: {sign: -1}": "has no ros__parameters for force_to_phrase",
-        "force_to_phrase: {ros__parameters: {sign: 2}}": r"robot\.yaml: sign",
-    }.items():
-        config.write_text(text)
-        with pytest.raises(NonverbalError, match=message):
-            with_config(DescribeSettings(), config)
 
 
 def test_a_recording_with_no_contact_or_no_usable_force_says_so(tmp_path):

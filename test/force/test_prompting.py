@@ -1,10 +1,8 @@
 from dataclasses import replace
 
 import pytest
-import yaml
 
 from force_language.contacts import Detector
-from force_language.robot_file.writing import set_parameters
 from force_language.simulation.streams import simulate_stream
 from force_language.training.dataset import load_dataset
 from force_language.training.prompting.calibrating import prompted_trials
@@ -80,52 +78,3 @@ def test_a_push_that_could_not_be_stored_is_not_acknowledged(tmp_path):
 def test_a_calibration_that_is_quit_gives_nothing():
     with pytest.raises(NonverbalError, match="nothing has changed"):
         prompted_trials("ada", scripted(contact("forward"), "q")[0])
-
-
-ROBOT = """\
-# Our Jackal.
-/**/force_to_phrase:
-  ros__parameters:
-    topic: 'ft'  # under the handle
-    sign: 1  # unsure
-
-# Navigation.
-/**/state_monitor:
-  ros__parameters:
-    command_topics: [a, b]
-    sign: 1
-"""
-
-
-def test_a_setting_is_written_and_the_rest_of_the_file_stays(tmp_path):
-    path = tmp_path / "robot.yaml"
-    path.write_text(ROBOT)
-    set_parameters(path, {"sign": -1})
-    assert path.read_text() == ROBOT.replace("sign: 1 ", "sign: -1", 1)
-    set_parameters(path, {"rotation": (0, 0, 90.5)})
-    assert path.read_text() == ROBOT.replace(
-        "sign: 1  # unsure", "sign: -1 # unsure\n    rotation: [0.0, 0.0, 90.5]"
-    )
-
-
-@pytest.mark.parametrize(
-    ("before", "keys"),
-    [
-        (None, ["/**/force_to_phrase"]),
-        ("/**:\n  ros__parameters:\n    frame: base\n", ["/**/force_to_phrase"]),
-        (
-            "j1:\n  force_to_phrase:\n    ros__parameters:\n      sign: 1\n",
-            ["j1", "force_to_phrase"],
-        ),
-    ],
-)
-def test_the_nodes_section_is_found_or_made(tmp_path, before, keys):
-    path = tmp_path / "robot.yaml"
-    if before:
-        path.write_text(before)
-    set_parameters(path, {"sign": -1})
-    section = yaml.safe_load(path.read_text())
-    for key in keys:
-        section = section[key]
-    assert section == {"ros__parameters": {"sign": -1}}
-    assert path.read_text().startswith((before or "").split("sign")[0])
