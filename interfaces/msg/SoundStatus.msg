@@ -13,3 +13,4 @@ string message      # what a person should know: a missing device, or how learni
 string[] states
 string[] meanings   # each of those states in a listener's words
 Sound[] sounds      # the sound for each of those states
+string[] not_learned  # states whose sound the profile has not learned: an earlier one plays
