@@ -10,8 +10,8 @@ from typing import Any
 from audio_expression.states.drive import SETTLE, Drive, Spell
 from audio_expression.states.goals import Goals, GoalStatus
 from audio_expression.states.settings import MonitorSettings
-from nonverbal_common.estop import ESTOP_TYPES, is_stopped
 
+GOAL_TYPES = ("action_msgs/msg/GoalStatusArray",)
 STEP = 0.1  # s between decisions
 GRACE = 0.5  # s; a shorter twitch is not driving, and a goal sent again this soon has not failed
 
@@ -36,18 +36,15 @@ class Monitor:
         self._goals: dict[str, Goals] = defaultdict(Goals)
         self._outcome: int | None = None
         self._drive = Drive()
-        self._estopped = False
         self._held, self._idle = 0.0, Spell()
 
     def inputs(self) -> list[Input]:
         twists = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
-        goals = ("action_msgs/msg/GoalStatusArray",)
         settings = self.settings
         inputs = [
-            *(Input(t, goals, partial(self._take_goals, t)) for t in settings.goal_topics),
+            *(Input(t, GOAL_TYPES, partial(self._take_goals, t)) for t in settings.goal_topics),
             *(Input(t, twists, self._take_command) for t in settings.command_topics),
             Input(settings.odometry_topic, ("nav_msgs/msg/Odometry",), self._take_odometry),
-            Input(settings.estop_topic, ESTOP_TYPES, self._take_estop),
         ]
         return [source for source in inputs if source.topic]
 
@@ -63,23 +60,21 @@ class Monitor:
     def hears_odometry(self) -> bool:
         return self._drive.measured.speed(self._now) is not None
 
-    def step(self, now: float) -> str:
+    def step(self, now: float, *, estopped: bool = False) -> str:
         self._set_clock(now)
         elapsed = min(self._now - self._stepped, 1.0)  # a leap of the clock is not time spent stuck
         self._stepped = self._now
         self._drive.step(self._now, elapsed, self._has_goal, self.settings)
-        if self._estopped:
+        if estopped:
             self._drive.release()
         driven_on = self._outcome == GoalStatus.ABORTED and self._drive.driving.seconds >= SETTLE
-        if self._estopped or self._has_goal or driven_on:
+        if estopped or self._has_goal or driven_on:
             self._outcome = None
-        self._settle_on(self._wanted(), elapsed)
+        self._settle_on("estop" if estopped else self._wanted(), elapsed)
         return self.state
 
     def _wanted(self) -> str:
         since_outcome = self._now - self._outcome_time
-        if self._estopped:
-            return "estop"
         if self._outcome == GoalStatus.SUCCEEDED and since_outcome < self.settings.accomplished_for:
             return "accomplished"
         if (
@@ -117,9 +112,6 @@ class Monitor:
 
     def _take_odometry(self, message: Any) -> None:
         self._drive.measured.hear(message.twist.twist, self._now)
-
-    def _take_estop(self, message: Any) -> None:
-        self._estopped = is_stopped(message)
 
     def _set_clock(self, now: float) -> None:
         if now < self._now - 1.0:  # as on each lap of a looped bag

@@ -4,12 +4,14 @@ import logging
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from audio_expression.states.monitor import STEP, Input, Monitor
 from audio_expression.states.settings import MonitorSettings
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.expectations import Event
+from nonverbal_common.interlock import ESTOP_TYPES, Position, Report, Switch, estop_position
 
 LONGEST_SILENCE = 600.0  # s stepped through; a longer one is a leap of the recorder's clock
 
@@ -17,14 +19,21 @@ LONGEST_SILENCE = 600.0  # s stepped through; a longer one is a leap of the reco
 def states_in(path: Path, settings: MonitorSettings, namespace: str = "") -> Iterator[Event]:
     """Each change of state, in seconds from the first message that the monitor reads."""
     bag, monitor = Bag(path), Monitor(settings)
-    inputs = _recorded_inputs(bag, monitor, namespace or _only_namespace(bag, settings))
+    estop = Switch()
+    estop.set_publishers(latched=(), volatile=["the bag"])
+
+    def hear_estop(decoded: Any) -> None:
+        estop.hear(Report(estop_position(decoded), message.time, message.time))
+
+    sources = [*monitor.inputs(), Input(settings.estop_topic, ESTOP_TYPES, hear_estop)]
+    inputs = _recorded_inputs(bag, sources, settings, namespace or _only_namespace(bag, settings))
     state, start, now = "", math.nan, -math.inf
     for message in bag.messages(list(inputs)):
         if math.isnan(start):
             start = now = message.time
         now = max(now, message.time - LONGEST_SILENCE)
         while now <= message.time:
-            if monitor.step(now) != state:
+            if monitor.step(now, estopped=estop.position(now) == Position.STOP) != state:
                 state = monitor.state
                 yield Event(now - start, None, state)
             now += STEP
@@ -45,11 +54,14 @@ def _only_namespace(bag: Bag, settings: MonitorSettings) -> str:
     return found.pop() if found else ""
 
 
-def _recorded_inputs(bag: Bag, monitor: Monitor, namespace: str) -> dict[str, Input]:
+def _recorded_inputs(
+    bag: Bag, sources: list[Input], settings: MonitorSettings, namespace: str
+) -> dict[str, Input]:
     prefix = f"/{namespace.strip('/')}".rstrip("/")
     wanted = {
         source.topic if source.topic.startswith("/") else f"{prefix}/{source.topic}": source
-        for source in monitor.inputs()
+        for source in sources
+        if source.topic
     }
     inputs = {topic: source for topic, source in wanted.items() if topic in bag.topics}
     if not inputs:
@@ -61,7 +73,7 @@ def _recorded_inputs(bag: Bag, monitor: Monitor, namespace: str) -> dict[str, In
         if bag.topics[topic] not in source.type_names:
             expected = " or ".join(source.type_names)
             raise NonverbalError(f"{topic} carries {bag.topics[topic]}, not {expected}")
-    recorded, settings = {source.topic for source in inputs.values()}, monitor.settings
+    recorded = {source.topic for source in inputs.values()}
     for topics, consequence in (
         ((settings.odometry_topic,), "a blocked drive goes unnoticed"),
         (settings.command_topics, "a blocked drive goes unnoticed"),

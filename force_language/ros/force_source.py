@@ -19,7 +19,7 @@ from force_language.ros.settings import ListeningSettings
 from force_language.ros.transform_listener import TransformListener
 from force_language.samples import Samples
 from nonverbal_common.arrays import Array
-from nonverbal_common.ros.topics import matching_qos, message_class
+from nonverbal_common.ros.topics import Delivery, message_class
 
 USUAL_TYPE = "geometry_msgs/msg/WrenchStamped"
 SILENCE = 1.5
@@ -134,7 +134,7 @@ class WrenchSubscription:
         self.wrong_type = publishers[0].topic_type if publishers and not usable else ""
         if not usable:
             return
-        reliable = matching_qos(usable, depth=1).reliability == RELIABLE.reliability
+        reliable = all(Delivery.offered_by(publisher).reliable for publisher in usable)
         qos = RELIABLE if self._lossless and reliable else BEST_EFFORT
         types = [publisher.topic_type for publisher in usable]
         if self.type_name not in types or qos is not self._inbox.qos:

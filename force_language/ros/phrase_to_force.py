@@ -1,5 +1,6 @@
 """Text in, force out: as a profile from a service, or as a stream of wrenches from an action."""
 
+import time
 from typing import Any
 
 from nonverbal_hri.action import ApplyForce
@@ -13,9 +14,9 @@ from force_language.ros.messages import vector
 from force_language.ros.settings import PhraseToForceSettings
 from force_language.ros.wrench_stream import WrenchStream
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.estop import ESTOP_TYPES, is_stopped
+from nonverbal_common.interlock import Position
+from nonverbal_common.ros.interlock import Interlock
 from nonverbal_common.ros.node import Health, SuiteNode
-from nonverbal_common.ros.topics import Follower
 
 LAST_RESULT_TIME = 0.2
 ESTOP_SEARCH = 4.0  # DDS can take 3 s to discover a publisher that was there all along
@@ -26,10 +27,8 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         super().__init__("phrase_to_force", PhraseToForceSettings)
         self._generator = Generator(self, self.settings)
         self._stream = WrenchStream(self)
-        self._estop = None
-        if self.settings.estop_topic:
-            self._estop = Follower(self, self.settings.estop_topic, ESTOP_TYPES, self._hear_estop)
-        self._estopped = self._closing = False
+        self._interlock = Interlock(self, self.settings.estop_topic, on_block=self._call_off)
+        self._closing = False
         self._goal: Any = None
         self._called_off = ""
         self._stop_asked = self.create_guard_condition(self._wind_down)
@@ -40,14 +39,13 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
             GenerateForce, "generate_force", self._generate, callback_group=self._waiting
         )
         # An emergency stop that is already on must be heard before the first goal.
-        self._opening = self.every(ESTOP_SEARCH, self._offer_action)
-        if self._estop is None:
-            self._offer_action()
+        self._opening = self.every(0.05, self._offer_action)
+        self._opens_at = time.monotonic() + ESTOP_SEARCH
 
     def health(self) -> Health:
         values = {
             "applying": self._goal is not None,
-            "emergency stop": "not published" if not self._heard_estop() else self._estopped,
+            "emergency stop": self._interlock.estop.value,
             "frame": self.settings.frame,
             "command frame": self._stream.frame,
             "profile": self.settings.person,
@@ -69,6 +67,8 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         self._generator.close()
 
     def _offer_action(self) -> None:
+        if self._interlock.estop == Position.UNKNOWN and time.monotonic() < self._opens_at:
+            return
         self._opening.cancel()
         # Every goal is accepted, because only a result can tell its sender why it is refused.
         self._action = ActionServer(
@@ -123,32 +123,16 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
     def _obstacle(self) -> str:
         if self._closing:
             return "the node is shutting down"
-        if self._estopped:
-            return "the emergency stop is on"
-        if self._estop is not None and self._estop.problem:
-            return f"the emergency stop cannot be heard: {self._estop.problem}"
-        if self.get_clock().now().nanoseconds == 0:
-            return "use_sim_time is set, but nothing has arrived on /clock"
-        return ""
+        return self._interlock.blocked()
 
-    def _heard_estop(self) -> bool:
-        return self._estopped or (self._estop is not None and self._estop.published)
-
-    def _hear_estop(self, message: Any) -> None:
-        self._estopped = is_stopped(message)
-        if self._estopped:
-            self._call_off()
-        if not self._opening.is_canceled():
-            self._offer_action()
-
-    def _call_off(self) -> None:
-        self._called_off = self._obstacle()
+    def _call_off(self, reason: str) -> None:
+        self._called_off = reason
         self._stream.halt(self._called_off)
 
     def _wind_down(self) -> None:
         """Zero goes out now; the node spins a moment longer, for a goal's result to follow."""
         self._closing = True
-        self._call_off()
+        self._call_off(self._obstacle())
         if self._goal is None:
             super().stop()
         else:

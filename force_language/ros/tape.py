@@ -15,7 +15,7 @@ from force_language.ros.messages import stamp, vector
 from force_language.ros.settings import ReplaySettings
 from nonverbal_common.bags import Bag, is_bag
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.estop import ESTOP_TYPES
+from nonverbal_common.interlock import ESTOP_TYPES
 from nonverbal_common.ros.topics import message_class
 from nonverbal_common.storage import user_path
 

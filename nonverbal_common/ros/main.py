@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nonverbal_common.ros.node import SuiteNode
 
-STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
 
 
 def run_node(module: str, class_name: str) -> None:
-    """Run a `SuiteNode` until SIGINT or SIGTERM."""
+    """Run a `SuiteNode` until a signal ends it."""
     # Blocked before the slow imports, so that a signal at any moment waits to be handled in order.
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     import rclpy
@@ -59,3 +59,4 @@ def _spin_until_stopped(node: "SuiteNode") -> None:
             executor.spin_once()
         except Exception:  # one bad message must not take the node down
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
+            node.on_error()

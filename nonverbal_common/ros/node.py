@@ -36,13 +36,16 @@ class SuiteNode(Node, Generic[S]):
         self.stopped = False
         self._wake = self.create_guard_condition(lambda: None)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.every(1.0, self._report_health)
+        self.every(1.0, self.report_health)
 
     def health(self) -> Health:
         return Health()
 
     def reconfigure(self, settings: S) -> None:
         """Take on new settings, or raise to refuse them. `self.settings` still holds the old."""
+
+    def on_error(self) -> None:
+        """A callback has raised. The node goes on, but any motion must end."""
 
     def close(self) -> None:
         """Clean up. Publishers still work here."""
@@ -56,7 +59,7 @@ class SuiteNode(Node, Generic[S]):
         """Seconds on the node's clock, which is simulated under `use_sim_time`."""
         return float(self.get_clock().now().nanoseconds / 1e9)
 
-    def every(self, period: float, callback: Callable[[], None]) -> Timer:
+    def every(self, period: float, callback: Callable[[], object]) -> Timer:
         """A timer on the steady clock, which runs on while simulated time is paused."""
         return self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
@@ -80,7 +83,8 @@ class SuiteNode(Node, Generic[S]):
         self.reconfigure(settings)
         self.settings = settings
 
-    def _report_health(self) -> None:
+    def report_health(self) -> None:
+        """Publish `health` now. This also happens once a second."""
         health = self.health()
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if health.problem else DiagnosticStatus.OK,

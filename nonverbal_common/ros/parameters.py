@@ -15,6 +15,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.ros.rclpy_internals import parameter_overrides
 from nonverbal_common.settings import S, Settings
 
 
@@ -52,7 +53,7 @@ def declare_settings(node: Node, group: type[S], on_change: Callable[[S], None])
 
 def _warn_of_misspellings(node: Node, group: type[Settings]) -> None:
     """ROS ignores what a node does not declare, so a mistyped limit would silently not hold."""
-    for name in node._parameter_overrides.keys() - group.model_fields.keys():
+    for name in parameter_overrides(node) - group.model_fields.keys():
         for meant in get_close_matches(name, group.model_fields, n=1, cutoff=0.85):
             node.get_logger().warning(f"{name} is no parameter, and is ignored: is it {meant}?")
 

@@ -2,13 +2,88 @@
 
 import importlib
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from rclpy.callback_groups import CallbackGroup
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from nonverbal_common.ros.node import SuiteNode
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.ros.rclpy_internals import NO_QOS_WARNINGS, take_all
 
-LOOK_PERIOD = 0.25
+MATCH_PERIOD = 0.25
+
+
+class Delivery(NamedTuple):
+    """The two QoS policies that decide whether a publisher is heard."""
+
+    reliable: bool
+    latched: bool = False
+
+    @classmethod
+    def offered_by(cls, publisher: Any) -> "Delivery":
+        offer = publisher.qos_profile
+        return cls(
+            offer.reliability == ReliabilityPolicy.RELIABLE,
+            offer.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+        )
+
+    def profile(self, depth: int) -> QoSProfile:
+        reliability, durability = ReliabilityPolicy, DurabilityPolicy
+        return QoSProfile(
+            depth=depth,
+            reliability=reliability.RELIABLE if self.reliable else reliability.BEST_EFFORT,
+            durability=durability.TRANSIENT_LOCAL if self.latched else durability.VOLATILE,
+        )
+
+
+Policy = Callable[[Sequence[Delivery]], set[Delivery]]
+"""Which subscriptions to hold, given what the publishers offer."""
+
+
+def _best_effort(offers: Sequence[Delivery]) -> set[Delivery]:
+    return {Delivery(reliable=False)}
+
+
+def _one_for_all(offers: Sequence[Delivery]) -> set[Delivery]:
+    return {Delivery(reliable=all(offer.reliable for offer in offers))}
+
+
+def _most_of_all(offers: Sequence[Delivery]) -> set[Delivery]:
+    return {Delivery(all(o.reliable for o in offers), all(o.latched for o in offers))}
+
+
+def _latched_only(offers: Sequence[Delivery]) -> set[Delivery]:
+    reliable = [offer.reliable for offer in offers if offer.latched]
+    return {Delivery(all(reliable), latched=True)} if reliable else set()
+
+
+def _every_kind(offers: Sequence[Delivery]) -> set[Delivery]:
+    # The volatile ones are there before any publisher, whose first message may be its only one.
+    return {Delivery(reliable=True), Delivery(reliable=False)} | _latched_only(offers)
+
+
+SENSOR: Policy = _best_effort
+"""Never waits for a lost message to be sent again."""
+EVENTS: Policy = _one_for_all
+"""Each message at most once, and none from before the subscription."""
+BEST_AVAILABLE: Policy = _most_of_all
+"""Each message in order, from a latched value on if every publisher latches."""
+LATCHED_ONLY: Policy = _latched_only
+"""Only the publishers that latch, from their latched values on."""
+STATE: Policy = _every_kind
+"""Each message at least once, latched ones too, from any mix of publishers."""
+
+
+class Received(NamedTuple):
+    message: Any
+    sent: float
+    """Seconds on the publisher's system clock."""
+    latched: bool
+    """Whether it came through a subscription that only latching publishers reach."""
+    number: int | None
+    """Its place among its publisher's messages. Humble does not say."""
 
 
 def message_class(type_name: str) -> Any:
@@ -16,58 +91,115 @@ def message_class(type_name: str) -> Any:
     return getattr(importlib.import_module(f"{package}.msg"), name)
 
 
-def matching_qos(publishers: Sequence[Any], depth: int) -> QoSProfile:
-    """The most that all these publishers offer: a latched value arrives, and none is shut out."""
-    offers = [publisher.qos_profile for publisher in publishers]
-    reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-    latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
-    return QoSProfile(
-        depth=depth,
-        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
-    )
+class MatchedSubscription:
+    """Stays matched to a topic's publishers, whichever of some types and QoS they have.
 
-
-class Follower:
-    """Keeps a subscription matched to a topic's publishers, whichever of some types they send."""
+    It subscribes at once, to the first type, because a discovery server tells a node only of the
+    topics that it already uses. With no callback it never wakes the executor: call `take`.
+    """
 
     def __init__(
         self,
-        node: SuiteNode[Any],
+        node: Node,
         topic: str,
         type_names: Sequence[str],
-        callback: Callable[[Any], None],
+        callback: Callable[[Any], None] | None = None,
+        *,
+        qos: Policy = EVENTS,
+        depth: int = 50,
+        raw: bool = False,
     ) -> None:
-        self.topic = node.resolve_topic_name(topic)
-        self.published = False
+        self.topic: str = node.resolve_topic_name(topic)
+        self.type_name = type_names[0]
+        self.publishers: list[Any] = []
+        """The endpoint information of those that send `type_name`."""
         self.problem = ""
-        """Why the topic's publishers cannot be heard, if they cannot."""
-        self._node, self._type_names, self._callback = node, type_names, callback
-        self._subscription: Any = None
-        self._matched: tuple[str, QoSProfile] | None = None
-        node.every(LOOK_PERIOD, self._look)
+        """Why a publisher cannot be heard, if one cannot."""
+        self._node, self._name, self._type_names = node, topic, type_names
+        self._callback, self._policy, self._depth, self._raw = callback, qos, depth, raw
+        self._subscriptions: dict[Delivery, Any] = {}
+        self._left_over: list[Received] = []
+        self.match()
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._timer = node.create_timer(MATCH_PERIOD, self.match, clock=steady)
 
-    def _look(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        self.published = bool(publishers)
-        if not publishers:
-            return
-        wanted = (publishers[0].topic_type, matching_qos(publishers, depth=50))
-        if wanted != self._matched:
-            self._matched = wanted
-            self.problem = self._subscribe(*wanted)
-            if self.problem:
-                self._node.get_logger().warning(self.problem)
+    def take(self) -> list[Received]:
+        """What has arrived since the last call."""
+        taken, self._left_over = self._left_over, []
+        for delivery in self._subscriptions:
+            taken += self._take(delivery)
+        return taken
 
-    def _subscribe(self, type_name: str, qos: QoSProfile) -> str:
-        if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
-            self._subscription = None
-        if type_name not in self._type_names:
-            return f"{self.topic} carries {type_name}, not {' or '.join(self._type_names)}"
-        try:
-            kind = message_class(type_name)
-        except ModuleNotFoundError:
-            return f"{self.topic} carries {type_name}: source the workspace that defines it"
-        self._subscription = self._node.create_subscription(kind, self.topic, self._callback, qos)
+    def match(self) -> None:
+        """Look at the publishers now. This also happens by itself, four times a second."""
+        everyone = self._node.get_publishers_info_by_topic(self.topic)
+        offered = {publisher.topic_type for publisher in everyone}
+        problem = "" if self.type_name in offered else self._change_type(offered)
+        if not problem and (unheard := offered - {self.type_name}):
+            expected = (
+                self.type_name if self.type_name in offered else " or ".join(self._type_names)
+            )
+            problem = f"{self.topic} carries {min(unheard)}, not {expected}"
+        if problem and problem != self.problem:
+            self._node.get_logger().warning(problem)
+        self.problem = problem
+        self.publishers = [found for found in everyone if found.topic_type == self.type_name]
+        if self.publishers or not self._subscriptions:
+            self._hold(self._policy([Delivery.offered_by(found) for found in self.publishers]))
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.popitem()[1])
+
+    def _change_type(self, offered: set[str]) -> str:
+        for type_name in filter(offered.__contains__, self._type_names):
+            try:
+                message_class(type_name)
+            except ModuleNotFoundError:
+                return f"{self.topic} carries {type_name}: source the workspace that defines it"
+            self._hold(set())  # DDS allows a process one type on a topic
+            self.type_name, self._left_over = type_name, []
+            break
         return ""
+
+    def _hold(self, wanted: set[Delivery]) -> None:
+        for delivery in sorted(wanted - self._subscriptions.keys()):
+            self._subscriptions[delivery] = self._subscribe(delivery)
+        for delivery in self._subscriptions.keys() - wanted:
+            self._left_over += self._take(delivery)
+            self._node.destroy_subscription(self._subscriptions.pop(delivery))
+        if self._callback:
+            while self._left_over:
+                self._callback(self._left_over.pop(0).message)
+
+    def _subscribe(self, delivery: Delivery) -> Any:
+        try:
+            return self._node.create_subscription(
+                message_class(self.type_name),
+                self._name,
+                self._callback or (lambda _: None),
+                delivery.profile(self._depth),
+                callback_group=None if self._callback else _NeverRun(),
+                event_callbacks=NO_QOS_WARNINGS,
+                raw=self._raw,
+            )
+        except RuntimeError as error:  # rclpy's own words for it are "invalid allocator"
+            raise NonverbalError(
+                f"cannot listen for {self.type_name} on {self._name}: does another of this node's"
+                " settings, or one of its outputs, name that topic too?"
+            ) from error
+
+    def _take(self, delivery: Delivery) -> list[Received]:
+        number = "publication_sequence_number"
+        return [
+            Received(message, info["source_timestamp"] / 1e9, delivery.latched, info.get(number))
+            for message, info in take_all(self._subscriptions[delivery])
+        ]
+
+
+class _NeverRun(CallbackGroup):
+    """Executors leave what cannot run out of their wait set, so its messages wake nobody."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False

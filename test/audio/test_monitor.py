@@ -24,6 +24,7 @@ class Robot:
         self.monitor = Monitor(MonitorSettings(**settings))
         self.inputs = {source.topic: source for source in self.monitor.inputs()}
         self.now = 1000.0
+        self.estopped = False
         self.steps = ["idle"]
 
     def send(self, topic, message):
@@ -38,7 +39,8 @@ class Robot:
         return self.send("navigate_to_pose/_action/status", Fields(status_list=goals))
 
     def estop(self, pressed):
-        return self.send("emergency_stop", Fields(data=pressed))
+        self.estopped = pressed
+        return self
 
     def run(self, seconds, told=None, moves=STILL):
         for _ in range(round(seconds / STEP)):
@@ -48,7 +50,7 @@ class Robot:
             if moves is not None:
                 velocity = moves(self.now) if callable(moves) else moves
                 self.send("odom", Fields(twist=Fields(twist=twist(*velocity))))
-            self.steps.append(self.monitor.step(self.now))
+            self.steps.append(self.monitor.step(self.now, estopped=self.estopped))
         return self
 
     @property

@@ -1,0 +1,163 @@
+"""What every node that commands motion listens to: the interlock's switches, and `stop`."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from std_msgs.msg import Empty
+
+from nonverbal_common.interlock import (
+    ESTOP_TYPES,
+    ClockMonitor,
+    Position,
+    Report,
+    Switch,
+    estop_position,
+    hold_position,
+)
+from nonverbal_common.ros.node import SuiteNode
+from nonverbal_common.ros.topics import LATCHED_ONLY, STATE, Delivery, MatchedSubscription
+
+POLL_PERIOD = 0.05
+DEPTH = 1000  # a press must not be pushed out of the queue by another publisher's messages
+
+
+class SwitchInput:
+    """A `Switch`, fed from its topic."""
+
+    def __init__(
+        self,
+        node: SuiteNode[Any],
+        topic: str,
+        type_names: Sequence[str] = ESTOP_TYPES,
+        decode: Callable[[Any], Position] = estop_position,
+    ) -> None:
+        self.subscription = MatchedSubscription(node, topic, type_names, qos=STATE, depth=DEPTH)
+        self._node, self._topic, self._decode = node, topic, decode
+        self._switch = Switch()
+        self._latched: set[bytes] = set()
+        self._reader: MatchedSubscription | None = None
+        self._values: list[Report] = []
+        self._read_since = 0.0
+
+    def poll(self) -> Position:
+        """Its position, or one that forbade motion at any moment since the last poll."""
+        now, switch = time.monotonic(), self._switch
+        # Taken first, so that the publisher of every message is among those that are then seen.
+        received = self.subscription.take()
+        if received:
+            self.subscription.match()
+        self._note_publishers()
+        for message, sent, latched, _ in sorted(received, key=lambda entry: entry.sent):
+            switch.hear(Report(self._decode(message), sent, now), latched=latched)
+        self._read_afresh(now)
+        position, tripped, switch.tripped = switch.position(now), switch.tripped, None
+        if position == Position.GO and self.subscription.problem:
+            position = Position.UNKNOWN
+        return position if position == Position.STOP else tripped or position
+
+    @property
+    def why_unknown(self) -> str:
+        topic = self.subscription.topic
+        if self.subscription.problem:
+            return self.subscription.problem
+        if self.subscription.publishers:
+            return f"a publisher of {topic} is silent, or does not know"
+        return f"nobody publishes {topic}"
+
+    def _note_publishers(self) -> None:
+        kinds: dict[bool, set[bytes]] = {True: set(), False: set()}
+        for publisher in self.subscription.publishers:
+            kinds[Delivery.offered_by(publisher).latched].add(bytes(publisher.endpoint_gid))
+        if kinds[True] != self._latched:
+            self._latched = kinds[True]
+            self._end_reading()
+        self._switch.set_publishers(latched=kinds[True], volatile=kinds[False])
+
+    def _read_afresh(self, now: float) -> None:
+        if self._reader is not None:
+            self._values += [
+                Report(self._decode(r.message), r.sent, now) for r in self._reader.take()
+            ]
+            if self._switch.read(self._values, self._read_since, now):
+                self._end_reading()
+        elif self._switch.needs_reading(now):
+            types = [self.subscription.type_name]
+            self._reader = MatchedSubscription(
+                self._node, self._topic, types, qos=LATCHED_ONLY, depth=DEPTH
+            )
+            self._values, self._read_since = [], now
+
+    def _end_reading(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+        self._reader = None
+
+
+class Interlock:
+    """Closed unless known to be open. An empty topic is the one way to go without its switch."""
+
+    def __init__(
+        self,
+        node: SuiteNode[Any],
+        estop_topic: str,
+        hold_topic: str = "",
+        on_block: Callable[[str], None] = lambda reason: None,
+    ) -> None:
+        self._node, self._on_block = node, on_block
+        self._estop = SwitchInput(node, estop_topic) if estop_topic else None
+        self._hold = None
+        if hold_topic:
+            self._hold = SwitchInput(node, hold_topic, ["std_msgs/msg/Bool"], hold_position)
+        self.estop = Position.UNKNOWN if estop_topic else Position.GO
+        self._clocks = ClockMonitor()
+        self._open = False
+        node.every(POLL_PERIOD, self.blocked)
+
+    def blocked(self) -> str:
+        """Why nothing may move, from all that has arrived by now. Empty while motion is allowed."""
+        clock = self._clocks.problem(self._node.now(), time.monotonic())
+        estop, hold = self._check_estop(), self._check_hold()
+        reason = estop or hold or clock
+        was_open, self._open = self._open, not reason
+        if reason and was_open:
+            self._on_block(reason)
+        return reason
+
+    def _check_estop(self) -> str:
+        if self._estop is None:
+            return ""
+        self.estop = self._estop.poll()
+        if self.estop == Position.UNKNOWN:
+            return (
+                f"the emergency stop is not known to be released: {self._estop.why_unknown}."
+                " To run without one, set estop_topic to ''"
+            )
+        return "the emergency stop is on" if self.estop == Position.STOP else ""
+
+    def _check_hold(self) -> str:
+        if self._hold is None or (position := self._hold.poll()) == Position.GO:
+            return ""
+        if position == Position.STOP:
+            return "the hold-to-run button is not held"
+        return f"the hold-to-run button is not known to be held: {self._hold.why_unknown}"
+
+
+class StopTopic:
+    """`stop`, which anyone may send to end all motion. One message may call `on_stop` twice."""
+
+    def __init__(self, node: SuiteNode[Any], on_stop: Callable[[], None]) -> None:
+        self._on_stop = on_stop
+        self._publisher = node.create_publisher(Empty, "stop", 10)
+        self._input = MatchedSubscription(
+            node, "stop", ["std_msgs/msg/Empty"], self._hear, qos=STATE
+        )
+
+    def send(self) -> None:
+        """Tell the other nodes. The caller has stopped already."""
+        self._publisher.publish(Empty())
+        self._input.take()  # or its own echo would end the request that comes next
+
+    def _hear(self, _: Empty) -> None:
+        self._input.take()
+        self._on_stop()
