@@ -1,7 +1,7 @@
 """Any ROS bag as one stream of messages: ROS 1, or rosbag2 on MCAP or SQLite.
 
-rosbags decodes the messages. The files are walked here, because rosbags refuses one that was cut
-short, keeps a ROS 1 bag's whole index in memory, and spends microseconds on each message.
+mcap, rosbags and sqlite3 read the containers. This package adds what they leave out: a bag with
+no metadata.yaml, a file that was cut short, and memory that does not grow with the bag.
 """
 
 from nonverbal_common.bags.bag import Bag, Message

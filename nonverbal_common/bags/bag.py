@@ -1,19 +1,21 @@
 """A bag's topics and messages, across all its files."""
 
-from collections.abc import Collection, Iterator
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nonverbal_common.bags.container import Channel, DamageError, Row
 from nonverbal_common.bags.splits import find_splits, opened
-from nonverbal_common.bags.storage import Channel, Row, unpack
 from nonverbal_common.errors import NonverbalError
 
-BATCH_ROWS = 16_384
+BATCH_ROWS, BATCH_BYTES = 4096, 1_000_000
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_MESSAGE_BYTES = 100_000_000
 # Humble records no type definitions. rosbags knows those of ROS itself, and these are the others.
@@ -52,8 +54,8 @@ class Bag:
         for split in find_splits(path):
             self._splits[split] = {}
             try:
-                with opened(split) as storage:
-                    self._splits[split].update(storage.channels())
+                with opened(split) as (container, file):
+                    self._splits[split].update(container.channels(file))
             except NonverbalError as error:
                 damage = damage or error  # reading meets it again, in its turn
         self.channels = {c.topic: c for found in self._splits.values() for c in found.values()}
@@ -103,14 +105,41 @@ class Bag:
         for split, found in self._splits.items():
             channels = {number: c for number, c in found.items() if c.topic in topics}
             cdr = all(channel.encoding == "cdr" for channel in channels.values())
-            with opened(split) as storage:
-                for rows in storage.rows(channels):
-                    if rows and cdr and rows[0][2].startswith(ZSTD_MAGIC):
-                        rows = [
-                            (t, n, unpack(data, b"zstd", MAX_MESSAGE_BYTES)) for t, n, data in rows
-                        ]
-                    for start in range(0, len(rows), BATCH_ROWS):
-                        yield channels, rows[start : start + BATCH_ROWS]
+            with opened(split) as (container, file):
+                for rows in _in_time_order(container.chunks(file, channels.keys())):
+                    packed = cdr and rows[0][2].startswith(ZSTD_MAGIC)
+                    yield channels, _unpacked(rows) if packed else rows
+
+
+def _unpacked(rows: list[Row]) -> list[Row]:
+    """For rosbag2's compression of each message."""
+    import zstandard
+
+    if max(zstandard.frame_content_size(data) for _, _, data in rows) > MAX_MESSAGE_BYTES:
+        raise DamageError(f"has a message larger than the limit of {MAX_MESSAGE_BYTES:,} bytes")
+    unpack = zstandard.ZstdDecompressor().decompress
+    return [(time, number, unpack(data, MAX_MESSAGE_BYTES)) for time, number, data in rows]
+
+
+def _in_time_order(chunks: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    """Merge chunks that come in the order of their starts, but may overlap, into batches."""
+    time = itemgetter(0)
+    held: list[Row] = []
+    held_bytes = 0
+    try:
+        for rows in filter(None, chunks):
+            rows.sort(key=time)
+            if len(held) >= BATCH_ROWS or held_bytes >= BATCH_BYTES:
+                held.sort(key=time)
+                if due := bisect_right(held, rows[0][0], key=time):
+                    yield held[:due]
+                held, held_bytes = held[due:], 0
+            held += rows
+            held_bytes += len(rows) * len(rows[0][2])
+    except Exception:
+        yield from filter(None, [sorted(held, key=time)])
+        raise
+    yield from filter(None, [sorted(held, key=time)])
 
 
 @lru_cache(maxsize=256)

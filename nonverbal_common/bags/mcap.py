@@ -1,129 +1,119 @@
-"""An MCAP file: https://mcap.dev/spec."""
+"""An MCAP file, through the mcap library."""
 
-import os
+import io
 import struct
 import zlib
 from collections.abc import Collection, Iterator
-from pathlib import Path
+from contextlib import suppress
 from typing import BinaryIO
 
-from nonverbal_common.bags.storage import (
+from mcap import records
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import EndOfFile, McapError, RecordLengthLimitExceeded
+from mcap.opcode import Opcode
+from mcap.reader import SeekingReader
+from mcap.stream_reader import MAGIC_SIZE, StreamReader
+from mcap.summary import Summary
+
+from nonverbal_common.bags.container import (
+    MAX_CHUNK_BYTES,
+    TOO_LARGE,
     Channel,
     DamageError,
     Row,
-    checked_size,
-    in_time_order,
-    type_name,
-    unpack,
+    decompress,
 )
 
-MAGIC = b"\x89MCAP0\r\n"
-FOOTER, SCHEMA, CHANNEL, MESSAGE, CHUNK, CHUNK_INDEX = 2, 3, 4, 5, 6, 8
-RECORD = struct.Struct("<BQ")  # kind, length
-MESSAGE_RECORD = struct.Struct("<BQH4xQ8x")  # kind, length, channel, log time
-ENDING = struct.Struct("<9xQ12x8s")  # where the summary starts, magic
-RUN_BYTES = 1 << 20
+RECORD_HEADER_BYTES = 9
+MESSAGE_HEADER = struct.Struct("<BQH4xQ8x")  # opcode, length, channel, log time
+DEFINITIONS = {Opcode.SCHEMA: records.Schema, Opcode.CHANNEL: records.Channel}
 
 
-class McapFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with path.open("rb") as file:
-            end = file.seek(max(path.stat().st_size - ENDING.size, 0))
-            start, magic = ENDING.unpack(file.read())
-            file.seek(start if magic == MAGIC and 0 < start < end else end)
-            self._summary = file.read(checked_size(end - file.tell()))
-
-    def channels(self) -> Iterator[tuple[int, Channel]]:
-        summarised = {SCHEMA, CHANNEL} <= {kind for kind, _ in _records(self._summary)}
-        schemas: dict[bytes, tuple[str, str]] = {}
-        for run in [self._summary] if summarised else self._runs():
-            for kind, body in _records(run):
-                if kind == SCHEMA:
-                    name, language, text = _strings(body, 2, count=3)
-                    schemas[body[:2]] = type_name(name), text if language.endswith("msg") else ""
-                elif kind == CHANNEL:
-                    topic, encoding = _strings(body, 4, count=2)
-                    name, text = schemas.get(body[2:4], ("", ""))
-                    yield int.from_bytes(body[:2], "little"), Channel(topic, name, encoding, text)
-
-    def rows(self, channels: Collection[int]) -> Iterator[list[Row]]:
-        return in_time_order(_messages(run, channels) for run in self._runs())
-
-    def _runs(self) -> Iterator[bytes]:
-        """Runs of records: the chunks by time where they are indexed, else the file as it lies."""
-        index = sorted(
-            struct.unpack_from("<Q8xQ", body)  # start time, place
-            for kind, body in _records(self._summary)
-            if kind == CHUNK_INDEX
-        )
-        with self._path.open("rb") as file:
-            if not index:
-                yield from _walk(file)
-            for _, place in index:
-                file.seek(place)
-                yield from _chunk(file, RECORD.unpack(file.read(RECORD.size))[1])
+def channels(file: BinaryIO) -> Iterator[tuple[int, Channel]]:
+    summary = _summary(file)
+    if summary.schemas and summary.channels:
+        found = iter([*summary.schemas.values(), *summary.channels.values()])
+    else:
+        found = (inner for record in _walk(file) for inner in _split(record, ())[1])
+    schemas = {0: records.Schema(id=0, name="", encoding="", data=b"")}
+    for record in found:
+        if isinstance(record, records.Schema):
+            schemas[record.id] = record
+        elif isinstance(record, records.Channel):
+            schema = schemas[record.schema_id]
+            text = schema.data.decode() if schema.encoding.endswith("msg") else ""
+            yield record.id, Channel.of(record.topic, schema.name, record.message_encoding, text)
 
 
-def _walk(file: BinaryIO) -> Iterator[bytes]:
-    file.seek(len(MAGIC))
-    loose = bytearray()
-    while len(head := file.read(RECORD.size)) == RECORD.size:
-        kind, length = RECORD.unpack(head)
-        if kind in (SCHEMA, CHANNEL, MESSAGE):
-            loose += head + file.read(checked_size(length))
-            if len(loose) < RUN_BYTES:
-                continue
-        yield bytes(loose)
-        loose.clear()
-        if kind == FOOTER:
-            return
-        if kind == 0:  # no record's kind, but what a crash leaves in unwritten blocks
-            break
-        if kind == CHUNK:
-            yield from _chunk(file, length)
-        elif kind not in (SCHEMA, CHANNEL, MESSAGE):
-            file.seek(length, os.SEEK_CUR)
-    yield bytes(loose)
-    raise DamageError
+def chunks(file: BinaryIO, wanted: Collection[int]) -> Iterator[list[Row]]:
+    indexes = sorted(_summary(file).chunk_indexes, key=lambda index: index.message_start_time)
+    if not indexes:
+        yield from (_split(record, wanted)[0] for record in _walk(file))
+    for index in indexes:
+        if not index.message_index_offsets or index.message_index_offsets.keys() & wanted:
+            yield _split(next(_walk(file, index.chunk_start_offset)), wanted)[0]
 
 
-def _chunk(file: BinaryIO, length: int) -> Iterator[bytes]:
-    body = file.read(checked_size(length))
-    if len(body) < min(length, 44):
-        raise DamageError
-    size, checksum, name_length = struct.unpack_from("<16xQII", body)
-    run = unpack(body[40 + name_length :], body[32 : 32 + name_length], size)
-    if len(body) == length and (len(run) != size or (checksum and checksum != zlib.crc32(run))):
+def _summary(file: BinaryIO) -> Summary:
+    """Empty for a file that has none, such as one that was cut short."""
+    file.seek(0)
+    with suppress(McapError, struct.error, ValueError, OSError, OverflowError, MemoryError):
+        return SeekingReader(file, record_size_limit=MAX_CHUNK_BYTES).get_summary() or Summary()
+    return Summary()
+
+
+def _walk(file: BinaryIO, start: int = MAGIC_SIZE) -> Iterator[records.McapRecord]:
+    """The records from `start` on. Of a chunk that is cut short, the part that is there."""
+    file.seek(start)
+    reader = StreamReader(
+        file, skip_magic=True, emit_chunks=True, record_size_limit=MAX_CHUNK_BYTES
+    )
+    try:
+        for record in reader.records:
+            yield record
+            start = file.tell()
+    except RecordLengthLimitExceeded:
+        raise DamageError(TOO_LARGE) from None
+    except (EndOfFile, struct.error):
+        file.seek(start)
+        if file.read(RECORD_HEADER_BYTES)[:1] == bytes([Opcode.CHUNK]):
+            with suppress(EndOfFile, struct.error):
+                chunk = records.Chunk.read(ReadDataStream(file))
+                chunk.data = decompress(chunk.data, chunk.compression, chunk.uncompressed_size)
+                chunk.compression, chunk.uncompressed_crc = "", 0
+                chunk.uncompressed_size = len(chunk.data)
+                yield chunk
+        raise DamageError from None
+
+
+def _split(
+    record: records.McapRecord, wanted: Collection[int]
+) -> tuple[list[Row], list[records.McapRecord]]:
+    """The wanted messages in a record, and its schemas and channels.
+
+    A chunk's messages are sliced out here: mcap's object for each takes eight times as long.
+    """
+    if isinstance(record, records.Message):
+        row = record.log_time, record.channel_id, record.data
+        return [row] if record.channel_id in wanted else [], []
+    if not isinstance(record, records.Chunk):
+        return [], [record]
+    data = decompress(record.data, record.compression, record.uncompressed_size)
+    checksum = record.uncompressed_crc
+    if len(data) != record.uncompressed_size or (checksum and checksum != zlib.crc32(data)):
         raise DamageError("is damaged (a chunk fails its check)")
-    yield run
-
-
-def _records(run: bytes) -> Iterator[tuple[int, bytes]]:
-    end = 0
-    while (start := end + RECORD.size) <= len(run):
-        kind, length = RECORD.unpack_from(run, end)
-        if (end := start + length) <= len(run) and kind != MESSAGE:
-            yield kind, run[start:end]
-
-
-def _messages(run: bytes, channels: Collection[int]) -> list[Row]:
-    """The loop that every message goes through, so it keeps to local names."""
-    rows = []
-    at, size, head, read = 0, len(run), MESSAGE_RECORD.size, MESSAGE_RECORD.unpack_from
-    while at + head <= size:
-        kind, length, channel, time = read(run, at)
-        end = at + 9 + length
-        if kind == MESSAGE and channel in channels and end <= size:
-            rows.append((time, channel, run[at + head : end]))
-        elif kind == 0:
+    rows, definitions = [], []
+    start, size, header, unpack = 0, len(data), MESSAGE_HEADER.size, MESSAGE_HEADER.unpack_from
+    padded, message = data + bytes(header), int(Opcode.MESSAGE)
+    while start < size:
+        opcode, length, channel, time = unpack(padded, start)
+        end = start + RECORD_HEADER_BYTES + length
+        if end > size or not opcode:  # zeros are what a crash leaves in unwritten blocks
             break
-        at = end
-    return rows
-
-
-def _strings(body: bytes, at: int, count: int) -> Iterator[str]:
-    for _ in range(count):
-        (length,) = struct.unpack_from("<I", body, at)
-        at += 4 + length
-        yield body[at - length : at].decode(errors="replace")
+        if opcode == message and channel in wanted:
+            rows.append((time, channel, data[start + header : end]))
+        elif opcode in DEFINITIONS:
+            body = io.BytesIO(data[start + RECORD_HEADER_BYTES : end])
+            definitions.append(DEFINITIONS[opcode].read(ReadDataStream(body)))
+        start = end
+    return rows, definitions

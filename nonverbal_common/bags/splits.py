@@ -1,38 +1,29 @@
 """The files of a bag: which they are, in what order, and how each is opened."""
 
+import importlib
 import logging
 import re
-import sqlite3
-import struct
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from pydantic import RootModel
 
-from nonverbal_common.bags import mcap, ros1, sqlite
-from nonverbal_common.bags.storage import DamageError, Storage, zstd
+from nonverbal_common.bags.container import Container, DamageError
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 
 BAG_FILE = re.compile(r"(.*)\.(?:bag|mcap|db3)(?:\.zstd|\.active)?", re.IGNORECASE)
-# rosbag2 numbers its splits; ROS 1 puts the time of each before the number.
-NUMBERED = re.compile(r"(.*?)(?:_?\d{4}(?:-\d\d){5})?_(\d{1,9})")
-STORAGES: dict[bytes, Callable[[Path], Storage]] = {
-    mcap.MAGIC: mcap.McapFile,
-    ros1.MAGIC: ros1.Ros1File,
-    sqlite.MAGIC: sqlite.SqliteFile,
-}
-PARSING_ERRORS = (
-    struct.error,
-    sqlite3.Error,
-    zstd.ZstdError,
-    LookupError,
-    OverflowError,
-    ValueError,
+SPLIT_NAMES = (
+    # rosbag2 since 2026: 0_run_2026_01_31-09_30_00
+    re.compile(r"(?P<number>\d{1,9})_(?P<bag>.*)_\d{4}(?:[-_]\d\d){5}"),
+    # Earlier: run_0. ROS 1: run_2026-01-31-09-30-00_0
+    re.compile(r"(?P<bag>.*?)(?:_?\d{4}(?:-\d\d){5})?_(?P<number>\d{1,9})"),
 )
+# A module is imported only for a file that starts with its magic: a live node needs none of them.
+CONTAINERS = {b"\x89MCAP0\r\n": "mcap", b"#ROSBAG V2.0\n": "ros1", b"SQLite format 3\0": "sqlite"}
 MAX_EXPANSION = 1000
 FREE_EXPANSION = 100_000_000
 
@@ -50,71 +41,75 @@ def find_splits(path: Path) -> list[Path]:
     folder = path.parent if path.name == "metadata.yaml" else path
     if not folder.is_dir():
         return [path]
-    splits: dict[tuple[str, int], Path] = {}
-    for file in sorted(folder.iterdir()):
-        if (named := BAG_FILE.fullmatch(file.name)) and not file.name.startswith("."):
-            numbered = NUMBERED.fullmatch(named[1])
-            key = (numbered[1], int(numbered[2])) if numbered else (named[1], 0)
-            # Playing a compressed bag leaves an unpacked copy beside each split.
-            if splits.setdefault(key, file).name not in (file.name, file.stem):
-                splits[file.name, 0] = file
+    # Playing a compressed bag leaves an unpacked copy beside each split.
+    names = {file.name for file in folder.iterdir() if not file.name.startswith(".")}
+    names -= {f"{name}.zstd" for name in names}
+    splits = sorted((*_bag_and_number(m[1]), m[0]) for m in map(BAG_FILE.fullmatch, names) if m)
     if not splits:
         raise NonverbalError(f"{folder} is not a bag: it holds no .mcap, .db3 or .bag file")
-    if len({name for name, _ in splits}) > 1:
-        names = ", ".join(file.name for file in list(splits.values())[:20])
-        raise NonverbalError(f"{folder} holds several bags; name one of {names}")
-    numbers = sorted(number for _, number in splits)
-    expected = max(numbers[-1] - numbers[0] + 1, _listed_splits(folder))
-    if expected > len(numbers):
+    bags, numbers, files = zip(*splits, strict=True)
+    listed = _listed_splits(folder)
+    if len(set(bags)) > 1 or len(set(numbers)) < len(numbers):
+        if set(files) != set(listed):
+            raise NonverbalError(
+                f"{folder} holds several bags; name one of {', '.join(files[:20])}"
+            )
+        return [folder / name for name in listed]
+    if (expected := max(numbers[-1] - numbers[0] + 1, len(listed))) > len(numbers):
         log.warning(f"{folder} lacks {expected - len(numbers)} of its {expected} splits")
-    return [splits[key] for key in sorted(splits)]
+    return [folder / name for name in files]
 
 
-def _listed_splits(folder: Path) -> int:
+def _bag_and_number(stem: str) -> tuple[str, int]:
+    for pattern in SPLIT_NAMES:
+        if match := pattern.fullmatch(stem):
+            return match["bag"], int(match["number"])
+    return stem, 0
+
+
+def _listed_splits(folder: Path) -> list[str]:
     try:
         metadata = load_yaml(RootModel[dict[str, Any]], folder / "metadata.yaml").root
-        return len(metadata["rosbag2_bagfile_information"]["relative_file_paths"])
+        paths = metadata["rosbag2_bagfile_information"]["relative_file_paths"]
+        return [Path(path).name for path in paths]
     except (NonverbalError, KeyError, TypeError):
-        return 0  # nothing else needs that file
+        return []  # nothing else needs that file
 
 
 @contextmanager
-def opened(split: Path) -> Iterator[Storage]:
+def opened(split: Path) -> Iterator[tuple[Container, BinaryIO]]:
     """Whatever stops the file from being read, while it is open too, is an error that names it."""
     try:
-        with _unpacked(split) as path:
-            with path.open("rb") as file:
-                start = file.read(16)
-            kinds = [kind for magic, kind in STORAGES.items() if start.startswith(magic)]
-            if not kinds:
-                raise DamageError("is not a ROS bag" if start else "is empty")
-            yield kinds[0](path)
+        with ExitStack() as stack:
+            file: BinaryIO = stack.enter_context(split.open("rb"))
+            if split.suffix.lower() == ".zstd":
+                copy = stack.enter_context(tempfile.NamedTemporaryFile())
+                file = _unpacked(file, cast(BinaryIO, copy))
+            start = file.read(16)
+            names = [name for magic, name in CONTAINERS.items() if start.startswith(magic)]
+            if not names:
+                raise DamageError("is not a ROS bag" if start else "is empty, or cut short")
+            container = cast(Container, importlib.import_module(f"{__package__}.{names[0]}"))
+            yield container, file
     except DamageError as error:
         raise NonverbalError(f"{split} {error}") from None
-    except PARSING_ERRORS as error:
-        raise NonverbalError(f"{split} is cut short or damaged ({error})") from None
     except OSError as error:
         raise NonverbalError(f"cannot read {split}: {error.strerror}") from None
+    except ImportError:
+        raise
+    except Exception as error:  # the libraries raise anything on a damaged file
+        raise NonverbalError(f"{split} is cut short or damaged ({error!r:.200})") from None
 
 
-@contextmanager
-def _unpacked(split: Path) -> Iterator[Path]:
-    if split.suffix.lower() != ".zstd":
-        yield split
-        return
-    limit, whole = FREE_EXPANSION + MAX_EXPANSION * split.stat().st_size, True
-    with zstd.open(split) as packed, tempfile.NamedTemporaryFile() as copy:
-        try:
-            while block := packed.read1(1 << 17):
-                copy.write(block)
-                if copy.tell() > limit:
-                    raise DamageError(
-                        f"unpacks to over the limit of {MAX_EXPANSION} times its size"
-                    )
-        except EOFError:
-            whole = False
-        copy.flush()
-        if whole or copy.tell():
-            yield Path(copy.name)
-    if not whole:
-        raise DamageError
+def _unpacked(packed: BinaryIO, copy: BinaryIO) -> BinaryIO:
+    """Of a file that is cut short, as much as can be had. Its container then notices the cut."""
+    import zstandard
+
+    limit = FREE_EXPANSION + MAX_EXPANSION * Path(packed.name).stat().st_size
+    reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+    while block := reader.read(1 << 17):
+        copy.write(block)
+        if copy.tell() > limit:
+            raise DamageError(f"unpacks to over the limit of {MAX_EXPANSION} times its size")
+    copy.seek(0)
+    return copy

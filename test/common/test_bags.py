@@ -1,15 +1,17 @@
 import shutil
 import sqlite3
 import struct
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nonverbal_common.bags import Bag
-from nonverbal_common.bags.storage import zstd
 from nonverbal_common.errors import NonverbalError
 from support.bags import FORMATS, TYPES, Entry, build, header, write_bag
 
@@ -118,7 +120,7 @@ def test_topics_written_one_after_another_come_in_time_order(tmp_path, form):
 
 def test_splits_are_read_once_each_and_a_missing_one_is_reported(tmp_path, caplog):
     folder = write_bag(tmp_path / "run", texts(12), "mcap-file", splits=12)
-    (folder / "run_1.mcap").write_bytes(zstd.decompress((folder / "run_1.mcap.zstd").read_bytes()))
+    (folder / "run_1.mcap").write_bytes(zstandard.open(folder / "run_1.mcap.zstd").read())
     assert times(folder) == list(range(12))
     assert not caplog.text
     (folder / "run_5.mcap.zstd").unlink()
@@ -129,6 +131,25 @@ def test_splits_are_read_once_each_and_a_missing_one_is_reported(tmp_path, caplo
     (folder / "metadata.yaml").write_text(metadata)
     Bag(folder)
     assert "lacks 3 of its 14 splits" in caplog.text
+
+
+@pytest.mark.parametrize("form", ["mcap", "sqlite-file"])
+def test_splits_named_by_number_name_and_time_are_read_in_numeric_order(tmp_path, form):
+    folder = write_bag(tmp_path / "run", texts(12), form, splits=12)
+    for number in range(12):
+        (file,) = folder.glob(f"run_{number}.*")
+        name = f"{number}_my_run_2_2026_10_25-02_{59 - number}_10"  # the clock was set back
+        file.rename(folder / file.name.replace(f"run_{number}", name))
+    assert times(folder) == list(range(12))
+
+
+def test_splits_of_any_names_are_read_as_the_metadata_lists_them(tmp_path):
+    folder = write_bag(tmp_path / "run", texts(2), splits=2)
+    for number, name in enumerate(names := ["noon.mcap", "evening.mcap"]):
+        (folder / f"run_{number}.mcap").rename(folder / name)
+    metadata = f"rosbag2_bagfile_information: {{relative_file_paths: {names}}}"
+    (folder / "metadata.yaml").write_text(metadata)
+    assert times(folder) == [0, 1]
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -168,7 +189,7 @@ def test_the_open_chunk_of_a_killed_ros1_recorder_is_read(tmp_path):
         ("run.bag", b"version https://git-lfs", "run.bag is not a ROS bag"),
         ("run.db3.zstd", b"not compressed", "run.db3.zstd is cut short or damaged"),
         ("run.mcap", b"\x89MCAP0\r\n\6" + b"\x7f" * 80, "larger than the limit"),
-        ("run.mcap.zstd", zstd.compress(bytes(10**7)) * 100, "over the limit"),
+        ("run.mcap.zstd", zstandard.compress(bytes(10**7)) * 100, "over the limit"),
         ("notes.txt", b"", "holds no .mcap, .db3 or .bag file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -207,3 +228,16 @@ def test_any_damage_is_read_past_or_refused_by_name(small_file, seed):
         assert len([bag.decode(message) for message in bag.messages(bag.topics)]) <= 21
     except NonverbalError as error:
         assert damaged.name in str(error)
+
+
+def test_compressed_bags_need_no_library_that_only_newer_rosbags_brings(tmp_path):
+    paths = [write_bag(tmp_path / form, texts(3), form) for form in ("mcap-chunks", "sqlite-file")]
+    script = """
+import pathlib, sys
+sys.modules["backports.zstd"] = sys.modules["backports"] = None
+from nonverbal_common.bags import Bag
+print(*{"mcap", "rosbags", "zstandard"} & sys.modules.keys(), end="")
+for bag in (Bag(pathlib.Path(path)) for path in sys.argv[1:]):
+    print(*(bag.decode(message).data for message in bag.messages(["/text"])), sep="", end="")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, *paths]) == b"0 1 2 " * 2
