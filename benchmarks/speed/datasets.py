@@ -11,16 +11,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.speed.row import Row, median_ms
-from force_language.language.text import parse_phrase
 from force_language.simulation.streams import random_phrases, simulate_push
 from force_language.training.dataset import append_trial, load_dataset
 
-TEXTS = {"two words": "softly left", "a sentence with typos": "Could you mvoe it gentley foward?"}
-
 
 def measure(folder: Path) -> Iterator[Row]:
-    for size, text in TEXTS.items():
-        yield Row(f"read {size}", "Python", median_ms(partial(parse_phrase, text), 200), "ms")
     for count, rate_hz in ((40, 100), (400, 1000)):
         size, dataset = f"{count} trials at {rate_hz} Hz", folder / f"set{count}"
         archive = _archive(folder / f"archive{count}", count, rate_hz)

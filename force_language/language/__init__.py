@@ -1,1 +1,1 @@
-"""Words: their embeddings, and free text read as a phrase."""
+"""Sentences as requests: the words, the grammar and the dialogue."""

@@ -1,8 +1,10 @@
-"""Adverbs of manner by family. After adding one, run `build_table` so that its embedding ships."""
+"""Adverbs of manner, by family. After adding one, run `embeddings.py` to ship its embedding."""
 
-from force_language.vocabulary import MODIFIERS
+from collections.abc import Iterable
 
-# Calmest first: of two adverbs that can go together, the calmer one shapes the force.
+from force_language.vocabulary import MODIFIERS, NO_MODIFIER
+
+# Mildest first.
 FAMILIES = {
     "soft": """softly lightly gently airily carefully cautiously daintily delicately faintly
         feebly gingerly guardedly halfheartedly limply loosely lovingly meekly mildly quietly
@@ -16,9 +18,21 @@ FAMILIES = {
     "smooth": """smoothly calmly consistently constantly continuously elegantly evenly fluently
         fluidly gracefully peacefully placidly seamlessly serenely silkily steadily tranquilly
         uniformly""",
-    "plain": """accurately attentively comfortably confidently conservatively deliberately
-        diligently discreetly methodically meticulously mindfully moderately neatly nicely normally
-        precisely prudently purposefully safely securely silently stealthily thoughtfully""",
+    "unsure": """accurately actively adroitly agilely anxiously ardently assuredly attentively
+        awkwardly bluntly boisterously boldly bravely breezily broadly busily carelessly casually
+        cheerfully cleanly clumsily coldly comfortably confidently conservatively considerately
+        continually convincingly coolly courteously coyly crudely daringly decisively defiantly
+        deftly deliberately desperately determinedly dexterously diligently discreetly distinctly
+        doggedly dynamically eagerly earnestly easily effortlessly enthusiastically excitedly
+        fearfully fearlessly fervently feverishly finely fondly freely gaily gladly graciously
+        grandly grimly gruffly haltingly happily heartily impetuously impulsively insistently
+        intently joyfully keenly laboriously madly methodically meticulously mindfully moderately
+        naturally neatly nervously nicely nonchalantly normally oddly passionately perceptibly
+        persistently playfully politely precisely proudly prudently purposefully rashly readily
+        recklessly relentlessly resolutely restlessly rudely ruthlessly sadly safely securely
+        silently skilfully skillfully sloppily slyly smartly sneakily spiritedly sprightly
+        steadfastly stealthily sternly stiffly stoutly stubbornly sturdily tamely tensely
+        thoughtfully tightly warmly wisely zealously""",
     "large": """greatly significantly amply appreciably considerably deeply dramatically
         drastically enormously extensively hugely immensely markedly massively noticeably radically
         substantially tremendously vastly""",
@@ -32,6 +46,7 @@ FAMILIES = {
         powerfully robustly roughly savagely severely solidly strenuously strongly vehemently
         viciously vigorously violently wildly""",
 }
+STRONG = ("large", "fast", "abrupt", "hard")
 OPPOSED = (
     {"slow", "fast"},
     {"slow", "abrupt"},
@@ -41,18 +56,14 @@ OPPOSED = (
     {"soft", "hard"},
     {"small", "large"},
 )
-# These say too little about strength and speed to be combined with another adverb.
-UNCLASSED = """actively adroitly agilely anxiously ardently assuredly awkwardly bluntly boisterously
-    boldly bravely breezily broadly busily carelessly casually cheerfully cleanly clumsily
-    considerately continually convincingly coolly courteously crudely daringly decisively defiantly
-    deftly desperately determinedly dexterously distinctly doggedly dynamically eagerly earnestly
-    easily effortlessly enthusiastically excitedly fearfully fearlessly fervently feverishly finely
-    fondly freely graciously grandly gruffly haltingly happily heartily impetuously impulsively
-    insistently intently joyfully keenly laboriously madly naturally nervously nonchalantly
-    passionately perceptibly persistently playfully politely rashly readily recklessly relentlessly
-    resolutely restlessly rudely ruthlessly skilfully skillfully smartly sneakily spiritedly
-    sprightly steadfastly sternly stiffly stoutly stubbornly sturdily tensely tightly warmly
-    zealously coldly coyly gaily gladly grimly oddly proudly sadly sloppily slyly tamely wisely"""
-
 FAMILY_OF = {word: family for family, words in FAMILIES.items() for word in words.split()}
-COMMON_ADVERBS = tuple(sorted({*FAMILY_OF, *UNCLASSED.split()} - set(MODIFIERS)))
+COMMON_ADVERBS = tuple(sorted(set(FAMILY_OF) - set(MODIFIERS)))
+
+
+def family(adverb: str) -> str:
+    return FAMILY_OF.get(adverb, "unsure")
+
+
+def mildest(adverbs: Iterable[str]) -> str:
+    ranks = list(FAMILIES)
+    return min(filter(None, adverbs), key=lambda a: ranks.index(family(a)), default=NO_MODIFIER)

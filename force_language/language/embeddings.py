@@ -1,4 +1,7 @@
-"""SBERT embeddings. Common words ship as a table; only a rarer one loads the language model."""
+"""SBERT embeddings. Common words ship as a table; only a rarer one loads the language model.
+
+`python -m force_language.language.embeddings` rebuilds the table.
+"""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from safetensors import safe_open
 
-from force_language.vocabulary import Phrase
+from force_language.language.adverbs import COMMON_ADVERBS
+from force_language.vocabulary import DIRECTIONS, MODIFIERS, NO_MODIFIER, Phrase
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import write_atomically
 
 LANGUAGE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 DOWNLOAD = f"hf download {LANGUAGE_MODEL} --include '*.json' --include '*.safetensors'"
@@ -67,3 +73,16 @@ def language_model() -> Any:
 
     disable_progress_bar()
     return SentenceTransformer(str(Path(weights).parent), device="cpu", local_files_only=True)
+
+
+def build_table() -> None:
+    modifiers = (NO_MODIFIER, *MODIFIERS)
+    sentences = [sentence(Phrase(m, d)) for m in modifiers for d in DIRECTIONS]
+    texts = [*modifiers, *DIRECTIONS, *sentences, *COMMON_ADVERBS]
+    vectors = language_model().encode(texts).astype(np.float16)
+    table = safetensors.numpy.save({"vectors": vectors}, {"texts": json.dumps(texts)})
+    write_atomically(TABLE, table)
+
+
+if __name__ == "__main__":
+    build_table()

@@ -1,158 +1,208 @@
-"""Every word that a request may hold, by its role. In a list, `_` joins the words of one entry."""
+"""The words of the grammar, by class. `_` joins the words of one entry.
 
-from dataclasses import dataclass
-from enum import Enum, auto
-
-from force_language.language.adverbs import COMMON_ADVERBS
-from force_language.vocabulary import MODIFIERS
-
-
-class Role(Enum):
-    DIRECTION = auto()
-    MANNER = auto()
-    DEGREE = auto()  # "very": only before a manner
-    VERB = auto()
-    OBJECT = auto()  # "it": only straight after a verb
-    TOWARDS = auto()
-    AND = auto()
-    CHAT = auto()  # "okay": beside a bare "right", a sign of conversation
-    FILLER = auto()
-    PAUSE = auto()
-    REFUSED = auto()
-
-
-@dataclass(frozen=True)
-class Term:
-    text: str
-    role: Role
-    meaning: str = ""
-    """An axis word, an adverb, or the reason for refusing."""
-
+In a dict, each key is what its words mean.
+"""
 
 DIRECTIONS = {
     "forward": """forward forwards fwd ahead front frontward frontwards in_front forth onward
-        onwards advance forwardly""",
-    "backward": """backward backwards back behind rear rearward rearwards reverse in_reverse
-        retreat aft back_up back_it_up back_off back_away backwardly""",
-    "left": "left leftward leftwards left_side left_hand_side",
-    "right": "right rightward rightwards right_side right_hand_side",
-    "up": """up upward upwards upwardly above higher top upper skyward lift raise rise elevate
-        ascend hoist up_high""",
-    "down": """down downward downwards below beneath bottom lower descend downwardly put_it_down
-        set_it_down down_low""",
+        onwards""",
+    "backward": "backward backwards back behind rearward rearwards in_reverse",
+    "left": "left leftward leftwards",
+    "right": "rightward rightwards",  # the grammar decides when "right" itself is one
+    "up": "up upward upwards above higher skyward up_high off_the_table off_the_floor",
+    "down": "down downward downwards below beneath lower down_low",
 }
-TAKE_AN_OBJECT = ("lift", "raise", "elevate", "hoist", "lower")
+LENGTHWISE = "forward forwards ahead back backward backwards"  # "roll left" would be a twist
+# These follow "to the".
+SIDES = {
+    "forward": "front",
+    "backward": "back rear",
+    "left": "left left_side left_hand_side",
+    "right": "right right_side right_hand_side",
+    "up": "top ceiling",
+    "down": "bottom floor ground",
+}
+TURNS = {
+    "turn left": "counterclockwise counter_clockwise anticlockwise anti_clockwise",
+    "turn right": "clockwise",
+}
 
-SYNONYMS = {
-    "softly": "gently gentle gentler soft softer easy",
-    "lightly": "light_push light_nudge light_force light_touch lighter",
-    "slightly": """slight small tiny little bit a_touch a_tad a_hair a_smidge wee_bit tiny_bit
-        little_bit somewhat teeny teensy smidge smidgen a_notch""",
-    "slowly": "slow slower",
-    "gradually": "gradual bit_by_bit little_by_little",
-    "smoothly": "smooth smoother",
+# A verb's key is the adverb that it implies.
+TRANSITIVE_VERBS = {
+    "": """move push pull press slide shift drive bring drag glide guide carry jog draw swing wheel
+        haul tow scoot scooch budge shove tug thrust walk lead translate""",
+    "slightly": "nudge inch edge",
+    "softly": "ease",
+    "lightly": "tap",
+    "sharply": "yank jerk",
+}
+INTRANSITIVE_VERBS = {
+    "": "go come step head proceed travel lean reach shuffle sidestep strafe",
+    "slowly": "creep crawl",
+    "quickly": "dash rush",
+}
+DIRECTED_VERBS = {
+    "up": "lift raise elevate hoist rise ascend climb",
+    "down": "lower descend sink dip",
+    "forward": "advance",
+    "backward": "reverse retreat retract",
+}
+PLACING_VERBS = "put set lay place let drop"  # only with "down"
+TURNING_VERBS = "turn rotate spin pivot swivel twist steer yaw"
+PUSH_NOUNS = {"": "push pull step shove tug force pressure", "slightly": "nudge"}
+
+# Adjectives, which speech also uses as adverbs.
+ADJECTIVES = {
+    "softly": "gentle soft easy",
+    "slowly": "slow",
+    "gradually": "gradual",
+    "smoothly": "smooth",
     "steadily": "steady",
-    "carefully": "careful with_care",
-    "quickly": "fast faster quick quicker rapid swift",
+    "carefully": "careful",
+    "quickly": "fast quick rapid swift",
     "sharply": "sharp",
-    "abruptly": "abrupt",
-    "forcefully": "forceful",
-    "suddenly": "sudden",
-    "harshly": "hard harder harsh rough",
+    "harshly": "hard",
     "firmly": "firm",
-    "strongly": "strong stronger with_force",
-    "greatly": "a_lot far big large a_long_way all_the_way",
-    "significantly": "significant quite_a_bit quite_a_lot",
 }
-ADJECTIVES = """aggressive brisk cautious delicate immediate mild minimal moderate powerful vigorous
-    violent weak"""
-
-# These set the manner only where no adverb does.
-IMPLIED = {
-    **dict.fromkeys(["right now", "right away", "straight away", "at once", "asap"], "immediately"),
-    "nudge": "slightly",
-    "inch": "slightly",
-    "creep": "slowly",
-    "crawl": "slowly",
-    "ease": "softly",
-    "tap": "lightly",
-    "yank": "sharply",
-    "jerk": "sharply",
-    "dash": "quickly",
-    "rush": "quickly",
-    "hurry": "quickly",
+# Adjectives that only describe a noun: "a light push", "at low speed".
+NOUN_ADJECTIVES = {
+    "": "normal usual regular",
+    "slightly": "slight small tiny little short wee teeny minimal baby",
+    "lightly": "light",
+    "softly": "low mild weak delicate less lower reduced gentler softer lighter",
+    "slowly": "slower cautious",
+    "moderately": "moderate medium",
+    "greatly": "big large significant",
+    "quickly": "brisk",
+    "strongly": "strong powerful forceful great high full top maximum",
 }
-
-THINGS = """arm robot robot_arm robot's_arm gripper hand base tool end_effector box object cart
-    handle load payload thing table door chair"""
-PLAIN_ROLES = {
-    Role.DEGREE: """very real really extremely quite super ever_so pretty fairly rather much
-        nice_and""",
-    Role.VERB: """move go push pull press slide shift nudge drive walk step head come scoot bring
-        shove tug drag glide proceed continue travel guide apply force give_it_a keep_going
-        keep_moving keep_pushing start_moving mind_moving lean inch creep ease tap yank jerk
-        dash rush scooch shuffle sidestep strafe try_moving try_going try_pushing exert crawl
-        hurry climb drop sink carry budge thrust motion movement""",
-    Role.OBJECT: "it this that yourself "
-    + " ".join(f"the_{thing} your_{thing}" for thing in THINGS.split()),
-    Role.TOWARDS: " ".join(f"{to} {to}_the {to}_your" for to in ("to", "toward", "towards")),
-    Role.AND: "and but plus",
-    Role.CHAT: """ok okay alright yeah yes oh hey hi um uh er hmm well so like now just thanks
-        thank_you thanks_a_lot thanks_so_much thank_you_very_much thank_you_so_much
-        spot jackal thx cheers umm uhh erm ah you_know actually basically""",
-    Role.FILLER: """please pls plz kindly robot a an some more further farther over also diagonally
-        directly straight for_me can_you could_you would_you will_you let's lets try_to kind_of
-        sort_of kinda sorta diagonal both at_the_same_time simultaneously can_u right_now
-        right_away straight_away at_once asap i_want_it i_need_it if_you_can if_you_could
-        if_you_would if_you_please if_you_don't_mind if_possible please_do along ideally
-        preferably approximately""",
+ADVERB_PHRASES = {
+    "softly": "gently nice_and_easy nice_and_gentle",
+    "slowly": "nice_and_slow",
+    "gradually": "bit_by_bit little_by_little",
+    "carefully": "with_care",
+    "strongly": "with_force",
+    "greatly": "a_lot a_long_way all_the_way",
+    "significantly": "quite_a_bit quite_a_lot",
+}
+SMALL_AMOUNTS = (
+    "bit little touch tad hair smidge smidgen notch fraction shade whisker moment somewhat"
+)
+SMALL = "tiny little wee teeny teensy small"
+URGENCY = "right_now right_away straight_away at_once asap"
+DEGREES = "very real really extremely quite super ever_so fairly rather nice_and"
+COMPARATIVES = {
+    "harder": "harder stronger firmer",
+    "softer": "softer gentler lighter easier weaker smoother",
+    "faster": "faster quicker",
+    "slower": "slower",
 }
 
-REFUSALS = {
-    "is a negation: say which way to push": """no not never don't dont do_not cannot can't cant
-        won't wont shouldn't mustn't without except avoid neither nor none nothing instead less
-        hardly scarcely rarely opposite oppositely inversely conversely reversely contrarily
-        negatively reversedly invertedly""",
-    "asks for no movement": """stop stay halt wait hold freeze pause cancel abort remain still quit
-        cease motionlessly statically stationarily immovably mentally virtually""",
-    "asks for a turn, and a force has only a direction": """turn turning rotate spin twist roll
-        pitch yaw tilt pivot swivel steer circle around clockwise counterclockwise anticlockwise
-        face flip circularly rotationally""",
-    "asks for a sequence or a condition, and one force cannot be that: ask for one push": """then
-        after afterwards before first next again twice until if unless when while later
-        back_and_forth repeatedly alternately subsequently eventually finally shortly
-        sequentially consecutively successively separately respectively periodically
-        intermittently indefinitely endlessly conditionally""",
-    "leaves a choice: name one direction": "or either maybe perhaps possibly probably optionally",
+# The comparative that "more" or "less" makes of an adverb, by its family.
+MORE = {"soft": "softer", "slow": "slower", "fast": "faster", "hard": "harder"}
+LESS = {"fast": "slower", "hard": "softer"}
+
+# What may be moved. It is a closed list because "move the meeting forward" asks for no force.
+THINGS = """
+    robot arm gripper hand base tool effector tip wrist elbow shoulder forearm finger thumb leg knee
+    foot feet ankle heel hip head body limb joint flange camera sensor probe needle nozzle platform
+    handle lever knob plunger button pedal switch latch hook clamp bracket lid cover cap door drawer
+    gate hatch flap panel board plank beam bar rod pole pipe tube hose cable rope wire strap
+    chain sheet frame plate tray dish bowl cup mug glass bottle jar can jug pot pan kettle spoon
+    fork knife sponge cloth towel blanket pillow cushion mat rug mattress box crate carton case bin
+    basket bucket bag sack container package parcel pallet barrel tank rack shelf cart trolley dolly
+    wagon wheelchair walker stretcher bed table desk bench chair stool sofa couch cabinet ladder
+    lamp mirror monitor laptop book block brick cube ball cylinder peg pin bolt screw nut wheel
+    shaft spring magnet motor battery part piece workpiece component assembly fixture jig sample
+    vial flask beaker pipette drill hammer wrench spanner screwdriver saw blade brush pen torch
+    stick tile load payload weight object item thing one end edge corner side stack toy suitcase
+    vase plant apple cone sled mount holder stand tripod machine device unit
+"""
+THING_ADJECTIVES = """red blue green yellow orange black white grey gray big small little large long
+    short heavy empty full whole other metal wooden plastic cardboard cutting robot's patient's"""
+DETERMINERS = "the this that these those your my his her its their our"
+PRONOUNS = "it this that them these those yourself everything"
+
+OPENERS = """ok okay alright all_right yeah yes yep yup oh hey hi hello well so now and then next
+    actually basically this_time excuse_me come_on"""
+NAMES = "robot spot jackal"
+# Only before a pause: "good, lift it" is a request and "good lift" is not.
+REMARKS = """good great perfect nice cool fine excellent lovely sure sorry thanks thank_you
+    very_good good_job well_done that's_good that's_great that's_it that's_fine that's_better"""
+POLITE_OPENERS = """can_you could_you would_you will_you can_u can_we could_we shall_we let's lets
+    let_us why_don't_you you_can you_could you_should you_must you_need_to we_need_to we_should
+    it_needs_to i_want_to i'd_like_to i_would_like_to we_want_to if_you_could try_to try_and
+    go_ahead_and go_on_and would_you_be_able_to do_me_a_favor_and"""
+WISHES = "i_want i_need i'd_like i_would_like we_want we_need we'd_like"
+BEFORE_GERUND = "mind do_you_mind try start begin how_about"
+FILLERS = "please pls plz kindly just like you_know kind_of sort_of kinda sorta"
+PATH_WORDS = """more some further farther over along directly diagonally sideways vertically
+    simultaneously"""
+CLOSERS = """thanks thank_you thanks_a_lot thanks_so_much thank_you_very_much thank_you_so_much thx
+    cheers ok okay now then again too as_well this_time for_me for_us from_here from_there
+    if_you_can if_you_could if_you_would if_you_please if_you_don't_mind if_possible will_you
+    would_you can_you could_you at_the_same_time"""
+
+SAYINGS = "ease_up ease_down fast_forward left_behind left_over lower_back"
+
+FOLLOW_UPS = {
+    "again": """again once_more once_again one_more_time same_again the_same_again repeat
+        repeat_that""",
+    "further": "further farther",
+    "reverse": """the_other_way other_way the_opposite_way opposite_way the_other_direction
+        other_direction the_opposite_direction opposite_direction back_the_other_way""",
+}
+KEEP_GOING = """keep_going keep_on_going keep_it_going keep_it_coming keep_coming keep_moving
+    keep_pushing keep_pulling carry_on continue"""
+# These change a movement, and never start one.
+ADJUSTMENTS = {
+    "slower": "slow_down slow_it_down not_so_fast not_too_fast too_fast lower_speed less_speed",
+    "faster": "speed_up speed_it_up more_speed",
+    "softer": "ease_off ease_up not_so_hard not_too_hard too_hard less_force lower_force",
+    "harder": "more_force",
+}
+NUMBERS = {
+    "0.5": "half_a",
+    "1": "a one",
+    "2": "two a_couple a_couple_of",
+    "3": "three a_few",
+    **{str(n): word for n, word in enumerate(("four", "five", "six", "seven", "eight"), 4)},
+    "9": "nine",
+    "10": "ten",
+    "15": "fifteen",
+    "20": "twenty",
+    "30": "thirty",
+}
+
+# Words in -ly that say nothing of manner. Any other long one is taken for a rare adverb.
+NOT_MANNER = """absolutely accidentally actually admittedly allegedly alternately anomaly apparently
+    arguably assembly axially basically butterfly certainly circularly clearly completely
+    conditionally consecutively contrarily conversely currently definitely elderly endlessly
+    entirely essentially eventually evidently exactly finally formerly fortunately frankly
+    frequently generally honestly hopefully horizontally hypothetically ideally immovably
+    incorrectly indefinitely initially intermittently inversely invertedly laterally literally
+    luckily mentally mistakenly monopoly motionlessly negatively obviously occasionally officially
+    oppositely optionally originally perfectly periodically permanently possibly presumably
+    previously probably radially recently repeatedly reportedly respectively reversedly reversely
+    rotationally scarcely seemingly separately sequentially seriously shortly statically
+    stationarily subsequently successively supposedly technically temporarily thankfully
+    theoretically totally typically undoubtedly unfortunately unlikely usually virtually wrongly"""
+
+# These decide nothing. They explain the refusal of a sentence that did not parse.
+REASONS = {
+    "is a negation: say which way to move": """no not never don't dont cannot can't cant won't
+        shouldn't mustn't isn't didn't without except avoid neither nor instead hardly""",
+    "asks for a sequence or a condition: ask for one movement at a time": """then after afterwards
+        before first twice until unless when while later""",
+    "leaves a choice: name one direction": "or either maybe perhaps possibly probably",
     "depends on where someone or something is: use the robot's forward, backward, left, right, up"
-    " or down": """me my here there closer away from sideways laterally vertically horizontally
-        north south east west axially radially""",
-    "is a saying, and names no direction": """slow_down slow_up slower_down speed_up hurry_up
-        calm_down firm_up rough_up steady_up big_up all_right that's_right right_side_up
-        right_move reverse_direction come_over ease_up ease_down ease_back top_up a_lift a_raise
-        step_it_up hurry_back""",
-    "can be read in two ways: join two directions with 'and', or give one": """right_ahead
-        right_back right_behind right_above right_below right_beneath right_in_front left_behind
-        left_over back_down back_to and_right_now and_right_away""",
-    "does not say how to push": """absolutely accidentally admittedly allegedly apparently
-        arguably certainly clearly completely currently definitely entirely essentially
-        evidently exactly formerly fortunately frankly frequently generally honestly hopefully
-        hypothetically incorrectly initially literally mistakenly obviously occasionally officially
-        originally perfectly permanently presumably previously recently reportedly seemingly
-        seriously supposedly technically temporarily theoretically totally typically undoubtedly
-        unfortunately unlikely usually wrongly assembly anomaly butterfly monopoly elderly""",
+    " or down": "me here there closer from north south east west",
 }
 
 
-def _terms(role: Role, lists: dict[str, str]) -> dict[str, Term]:
-    entries = [(e.replace("_", " "), meaning) for meaning in lists for e in lists[meaning].split()]
-    return {text: Term(text, role, meaning) for text, meaning in entries}
+def entries(words: str) -> list[str]:
+    return [entry.replace("_", " ") for entry in words.split()]
 
 
-LEXICON = {
-    **{word: Term(word, Role.MANNER, word) for word in (*MODIFIERS, *COMMON_ADVERBS)},
-    **_terms(Role.MANNER, SYNONYMS | {f"{word}ly": word for word in ADJECTIVES.split()}),
-    **{k: v for role in PLAIN_ROLES for k, v in _terms(role, {"": PLAIN_ROLES[role]}).items()},
-    **_terms(Role.DIRECTION, DIRECTIONS),
-    **_terms(Role.REFUSED, REFUSALS),
-}
+def meanings(lists: dict[str, str]) -> dict[str, str]:
+    return {entry: meaning for meaning, words in lists.items() for entry in entries(words)}

@@ -1,77 +1,65 @@
-"""Small typos. A word is mended only if it is no English word and has one plain reading."""
+"""Typed or recognised text as words: case, punctuation, hesitations and small typos."""
 
-from collections.abc import Container, Sequence
+import re
+import unicodedata
+from collections.abc import Collection, Container
 from functools import cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from force_language.language.lexicon import LEXICON, Role
+from force_language.language.lexicon import DIRECTIONS, REASONS
 from nonverbal_common.errors import NonverbalError
 
-SHORT, LONG_ADVERB = 4, 8
-REFUSED = frozenset(text for text, term in LEXICON.items() if term.role is Role.REFUSED)
-
-# Refused words are here so that a mistyped "don't" never becomes "down".
-TARGETS = (
-    *(
-        text
-        for text, term in LEXICON.items()
-        if " " not in text
-        and len(text) >= 4
-        and text != "lift"
-        and term.role in (Role.DIRECTION, Role.MANNER, Role.REFUSED)
-    ),
-    *("light", "move", "push", "please", "straight"),
+MAX_TEXT_LENGTH = 300
+# A comma is a short pause. A full stop also stands for a hesitation, after which people correct
+# themselves: "forward, uh, left" is no diagonal.
+PUNCTUATION = str.maketrans(
+    {"\u2019": "'", "\u2018": "'", "`": "'", "&": " and ", "+": " and "}
+    | dict.fromkeys('-_/"\u201c\u201d\u2010', " ")
+    | dict.fromkeys(";:!\n\u2013\u2014", ". ")
 )
-# Those of words too short for the rule, and some that are words, though nobody means them.
-KNOWN_SLIPS = {
-    "upp": "up",
-    "uup": "up",
-    "teh": "the",
-    "adn": "and",
-    "nad": "and",
-    "froward": "forward",
-    "pleas": "please",
-    "smoothy": "smoothly",
-}
+HESITATIONS = re.compile("u+[mh]+|erm?|ah|eh|h?m+")
+LONG_ADVERB = 8
+# Too short for the rule below, or in the dictionary though nobody means them.
+COMMON_TYPOS = {"upp": "up", "teh": "the", "adn": "and", "froward": "forward"}
+# A refused word is a candidate too, so that a mistyped "dont" never becomes "down".
+CANDIDATES = frozenset(
+    " ".join([*DIRECTIONS.values(), *REASONS.values(), "right move push please straight"]).split()
+)
 
 
-def mended(word: str, following: str, own_adverbs: Sequence[str] = ()) -> str:
-    """The word that was meant, or the word itself if none is near."""
-    if word in KNOWN_SLIPS:
-        return KNOWN_SLIPS[word]
-    # Anywhere else "lft" is "left".
-    rivals = ["lift"] if following == "up" else []
-    near = _near_words(word, (*TARGETS, *own_adverbs, *rivals))
-    if not near or word in english_words():
-        return word
-    if len({LEXICON[w].meaning if w in LEXICON else w for w in near}) > 1:
-        raise NonverbalError(f"{word!r} could be {' or '.join(map(repr, near))}: type it again")
-    meant = near[0]
-    if sorted(meant) == sorted(word) or word.endswith("ly"):
-        return meant
-    # An unknown word is refused anyway, and better under its own name. A short word that starts
-    # otherwise may be a name that the dictionary lacks: "Zack" is not "back".
-    return word if meant in REFUSED or (len(word) <= SHORT and word[0] != meant[0]) else meant
+def split_words(text: str) -> list[str]:
+    """Lower-case words, numbers and punctuation marks."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise NonverbalError(f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters")
+    if re.search(r"(^|\s)-\w", text):
+        raise NonverbalError("a minus sign may or may not reverse a direction: name the one meant")
+    plain = unicodedata.normalize("NFKC", text).lower().translate(PUNCTUATION)
+    plain = re.sub(r"([a-z])\1{2,}", r"\1", plain)  # "sloooowly"
+    words = re.findall(r"\d*\.?\d+|[^\W\d]+(?:'\w+)*|[^\s']", plain)
+    return ["." if HESITATIONS.fullmatch(word) else word for word in words]
+
+
+def corrected(word: str, vocabulary: Collection[str]) -> str:
+    """The direction or adverb that was meant, if the word is not English and only one is near."""
+    if word in vocabulary or word in COMMON_TYPOS or len(word) < 4:
+        return COMMON_TYPOS.get(word, word)
+    candidates = [*CANDIDATES, *(known for known in vocabulary if known.endswith("ly"))]
+    found = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=2, limit=None)
+    # A short word that starts otherwise may be a name that the dictionary lacks: "Zack".
+    near = {known: typos for known, typos, _ in found if known[0] == word[0] and len(known) > 3}
+    one_typo = {known for known in near if near[known] == 1}
+    swapped = {known for known in one_typo if sorted(known) == sorted(word)}
+    adverbs = {known for known in near if known.endswith("ly") and len(known) >= LONG_ADVERB}
+    # "Foward" is as near to "forward" as "fowards" is to "forwards".
+    best = {known.removesuffix("s") for known in swapped or one_typo or adverbs}
+    return best.pop() if len(best) == 1 and word not in english_words() else word
 
 
 @cache
 def english_words() -> Container[str]:
-    """So that "night" and "backyard" are never mended. The first call takes a tenth of a second."""
+    """So that "night" and "backyard" are never corrected. The first call takes 0.1 s."""
     from spellchecker import SpellChecker
 
     return SpellChecker(language="en").word_frequency.dictionary
-
-
-def _near_words(word: str, targets: Sequence[str]) -> list[str]:
-    """The nearest targets: two letters swapped, else one slip, else two in a long adverb."""
-    found = process.extract(word, targets, scorer=OSA.distance, score_cutoff=2, limit=None)
-    one_slip = sorted({target for target, slips, _ in found if slips == 1})
-    swapped = [target for target in one_slip if sorted(target) == sorted(word)]
-    two_slips = {
-        target
-        for target, _, _ in found
-        if target.endswith("ly") and len(target) >= LONG_ADVERB and target[:2] == word[:2]
-    }
-    return swapped or one_slip or sorted(two_slips)

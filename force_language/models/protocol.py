@@ -36,6 +36,9 @@ class Model(Protocol):
     def modifiers(self) -> tuple[str, ...]:
         """The adverbs that it knows without the language model, a lab's own among them."""
 
+    def for_person(self, trials: Sequence[Trial]) -> "Model":
+        """Adapted to the person who made these pushes. A model that cannot adapt raises."""
+
     def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
         """The words for one contact of (n, 3) newtons."""
 

@@ -8,15 +8,16 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from force_language.language.embeddings import is_shipped, sentence
-from force_language.language.text import parse_phrase
+from force_language.language.adverbs import STRONG, family
+from force_language.language.embeddings import is_shipped
+from force_language.language.request import TURNS, Request
 from force_language.models import PROFILE_RATE_HZ, Model, read_model
 from force_language.models.calibration.stored import load_calibration
 from force_language.models.description import Description
-from force_language.models.equivariant.model import SHIPPED, Equivariant
+from force_language.models.equivariant.model import SHIPPED
 from force_language.models.trial import Trial
 from force_language.motion.profile import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
-from force_language.vocabulary import Phrase
+from force_language.vocabulary import NO_MODIFIER, Phrase
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import user_path
@@ -24,6 +25,9 @@ from nonverbal_common.storage import user_path
 MIN_RATE_HZ, MAX_RATE_HZ = 1, 1_000_000
 MAX_CONTACT_SECONDS = 3600
 MAX_RMS = 1e6
+# An embedding is a poor guide to strength: it puts "painlessly" beside "painfully". So an adverb
+# with no pushes of its own gets at most this share of a plain push, unless it is listed as strong.
+UNTRAINED_SHARE = 0.65
 
 
 @dataclass(frozen=True)
@@ -65,33 +69,57 @@ class Translator:
         return self.model.describe(forces, rate_hz, torques)
 
     def generate(
-        self, text: str | Phrase, limits: Limits = DEFAULT_LIMITS, rate_hz: float = PROFILE_RATE_HZ
+        self,
+        text: str | Phrase | Request,
+        limits: Limits = DEFAULT_LIMITS,
+        rate_hz: float = PROFILE_RATE_HZ,
     ) -> ForceProfile:
         """A force for a robot to play. It starts and ends on zero, and keeps to the limits."""
-        phrase = self._understood(text)
-        wanted = self.model.force_profile(phrase)
-        return limited_profile(str(phrase), wanted, PROFILE_RATE_HZ, limits, rate_hz)
+        request = self.read(text)
+        turn = TURNS.get(request.direction)
+        direction = "forward" if turn else request.direction
+        wanted = self.model.force_profile(Phrase(request.phrase.modifier, direction))
+        ceilings = (self._ceiling(adverb, direction) for adverb in request.adverbs)
+        wanted = wanted * request.gain * min([1, *(peak / _peak(wanted) for peak in ceilings)])
+        wanted_hz = PROFILE_RATE_HZ / request.stretch
+        profile = limited_profile(
+            str(request.phrase), wanted, wanted_hz, limits, rate_hz, request.seconds
+        )
+        return profile.as_turn(turn) if turn else profile
 
     def expected_impulse(self, text: str | Phrase) -> Array:
         """(256, 3) newton seconds over 4 s: the mean of people's pushes, with no limits applied."""
-        return self.model.expected_impulse(self._understood(text))
+        phrase = self.read(text).phrase
+        if phrase.direction in TURNS:
+            raise NonverbalError("a turn has no impulse")
+        return self.model.expected_impulse(phrase)
+
+    def read(self, text: str | Phrase | Request) -> Request:
+        """What a sentence asks for. No language model is loaded."""
+        # Imported here, so that a node that only describes does not load the parser.
+        from force_language.language.dialogue import Dialogue
+
+        return text if isinstance(text, Request) else Dialogue((), self.modifiers).read(str(text))
 
     def for_person(self, trials: Sequence[Trial]) -> "Translator":
         """Adapted to the person who made these pushes."""
-        if not isinstance(self.model, Equivariant):
-            raise NonverbalError("only a model of the default kind can be calibrated to a person")
         if not trials:
             raise NonverbalError("there are no pushes to calibrate on")
         return Translator(self.model.for_person(trials))
 
-    def needs_language_model(self, phrase: Phrase) -> bool:
-        """The default model embeds only the adverb; another may embed the whole sentence."""
-        if isinstance(self.model, Equivariant):
-            return phrase.modifier not in self.modifiers and not is_shipped(phrase.modifier)
-        return not is_shipped(sentence(phrase))
+    def needs_language_model(self, request: Request) -> bool:
+        return not all(word in self.modifiers or is_shipped(word) for word in request.adverbs)
 
-    def _understood(self, text: str | Phrase) -> Phrase:
-        return parse_phrase(str(text), known=self.modifiers)
+    def _ceiling(self, adverb: str, direction: str) -> float:
+        """The most force that this word allows, in newtons."""
+        peak = _peak(self.model.force_profile(Phrase(adverb, direction)))
+        if adverb in (NO_MODIFIER, *self.modifiers) or family(adverb) in STRONG:
+            return peak
+        return min(peak, UNTRAINED_SHARE * self._ceiling(NO_MODIFIER, direction))
+
+
+def _peak(force: Array) -> float:
+    return float(np.linalg.norm(force, axis=1).max())
 
 
 def load_model(path: str | PathLike[str] | None = None, person: str | None = None) -> Translator:

@@ -9,10 +9,13 @@ from force_language.vocabulary import AXIS_LABELS
 def profile_figure(profile: ForceProfile) -> Figure:
     figure = Figure(figsize=(7, 3.5), layout="constrained")
     axes = figure.subplots()
+    values, unit = profile.force, "force (N)"
+    if profile.peak_torque:
+        values, unit = profile.torque, "torque (N m)"
     # A diagonal has the same force on two axes, so the lines differ in more than colour.
-    for force, label, style in zip(profile.force.T, AXIS_LABELS, ("-", "--", ":"), strict=True):
-        axes.plot(profile.t, force, style, label=label, linewidth=2)
-    axes.set(title=profile.summary, xlabel="time (s)", ylabel="force (N)")
+    for axis, label, style in zip(values.T, AXIS_LABELS, ("-", "--", ":"), strict=True):
+        axes.plot(profile.t, axis, style, label=label, linewidth=2)
+    axes.set(title=profile.summary, xlabel="time (s)", ylabel=unit)
     axes.legend(frameon=False)
     axes.grid(alpha=0.3)
     return figure

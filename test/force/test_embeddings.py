@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 
+from force_language.language import lexicon
 from force_language.language.adverbs import COMMON_ADVERBS
 from force_language.language.embeddings import TABLE, embed, is_shipped, language_model
-from force_language.language.lexicon import IMPLIED, SYNONYMS
 from force_language.models.equivariant.model import SHIPPED
 from support.commands import refusal
 
 
 def test_every_adverb_of_the_lexicon_ships_in_under_two_megabytes():
-    assert all(map(is_shipped, [*COMMON_ADVERBS, *SYNONYMS, *IMPLIED.values()]))
+    lists = "TRANSITIVE_VERBS INTRANSITIVE_VERBS ADJECTIVES NOUN_ADJECTIVES ADVERB_PHRASES"
+    implied = [adverb for name in lists.split() for adverb in getattr(lexicon, name)]
+    assert all(map(is_shipped, [*COMMON_ADVERBS, *implied]))
     assert TABLE.stat().st_size + SHIPPED.stat().st_size < 2_000_000
 
 

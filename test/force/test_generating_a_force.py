@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from force_language import Limits, load_model
-from force_language.language.adverbs import COMMON_ADVERBS
-from force_language.motion.profile import limited_profile
+from force_language.language.adverbs import COMMON_ADVERBS, STRONG, family
+from force_language.motion.profile import TURN_LEVER, limited_profile
 from force_language.training.dataset import load_dataset
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase, unit_vector
 from support.commands import output, refusal, run
@@ -98,6 +98,50 @@ def test_every_common_adverb_gives_a_human_push(model):
         assert 2 < size(wanted).max() < 70 and 70 < len(wanted) < 400, adverb
 
 
+def test_only_an_adverb_known_to_be_strong_is_stronger_than_a_plain_push(model):
+    plain = model.generate("up").peak
+    for adverb in (word for word in COMMON_ADVERBS if family(word) not in STRONG):
+        assert model.generate(f"{adverb} up").peak < 0.7 * plain, adverb
+    assert model.generate("up right now").peak == pytest.approx(plain, rel=0.01)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("adverb", ["painlessly", "thunderously"])
+def test_a_rare_adverb_is_weaker_than_a_plain_push(model, adverb):
+    assert 2 < model.generate(f"{adverb} up").peak < 0.7 * model.generate("up").peak
+
+
+@pytest.mark.parametrize(
+    ("text", "mildest"),
+    [
+        ("a little harder up", "slightly"),
+        ("nudge it up hard", "slightly"),
+        ("yank it up gently", "softly"),
+        ("slowly all the way up", "slowly"),
+        ("slightly and smoothly and lightly up", "lightly"),
+    ],
+)
+def test_no_request_is_stronger_than_its_mildest_word(model, text, mildest):
+    assert model.generate(text).peak == pytest.approx(model.generate(f"{mildest} up").peak, 0.01)
+
+
+@given(phrases, limits, st.sampled_from([0.2, 0.5, 3, 10]))
+def test_a_held_force_lasts_as_long_as_was_asked_within_the_limits(model, phrase, limits, seconds):
+    held = model.generate(f"{phrase.modifier} forward for {seconds} seconds", limits)
+    assert_within(held.t, held.force, limits)
+    assert held.duration == pytest.approx(seconds, abs=0.011)
+    assert size(held.at([seconds / 2]))[0] == pytest.approx(held.peak, rel=0.02)
+
+
+@pytest.mark.parametrize(("side", "sign"), [("left", 1), ("right", -1)])
+def test_a_turn_is_a_torque_about_z_and_no_force(model, side, sign):
+    turn, push = model.generate(f"turn {side} gently"), model.generate("gently up")
+    assert not turn.force.any() and not push.torque.any()
+    assert turn.torque == pytest.approx(sign * TURN_LEVER * push.force)
+    assert turn.wrench_at(turn.t) == pytest.approx(np.hstack([turn.force, turn.torque]))
+    assert turn.summary.startswith(f"softly turn {side}: 1.0 N m")
+
+
 def test_peak_and_duration_lie_within_those_of_real_pushes(model):
     def outline(force):
         felt = np.flatnonzero(size(force) > 1)
@@ -132,6 +176,17 @@ def test_the_command_prints_the_profile_and_says_when_a_limit_bit(model):
     assert "harshly left: 10.0 N" in done.stderr and "force limit" in done.stderr
 
 
+def test_the_command_gives_a_turn_its_torque_and_reads_a_labs_words(tmp_path):
+    robot = tmp_path / "robot.yaml"
+    robot.write_text(
+        "phrase_to_force: {ros__parameters: {words: [haw=turn left], max_force: 10.0}}"
+    )
+    lines = output("force-language", "generate", "haw", "--config", robot).splitlines()
+    assert lines[0] == "t,fx,fy,fz,tx,ty,tz"
+    peaks = np.loadtxt(lines[1:], delimiter=",").max(axis=0)
+    assert peaks[1:] == pytest.approx([0, 0, 0, 0, 0, 10 * TURN_LEVER], rel=0.01)
+
+
 def test_the_command_writes_a_table_and_a_plot(tmp_path):
     table, plot = tmp_path / "up.csv", tmp_path / "up.svg"
     assert output("force-language", "generate", "gently up", "-o", table, "--plot", plot) == ""
@@ -150,6 +205,6 @@ def test_the_command_writes_a_table_and_a_plot(tmp_path):
 )
 def test_a_refused_command_leaves_its_output_alone(tmp_path, arguments, cause):
     table = tmp_path / "kept.csv"
-    table.write_text("kept")
+    table.write_text(kept := "t,fx,fy,fz\n0.0,0.0,0.0,0.0\n")
     assert cause in refusal("force-language", "generate", *arguments, "-o", table)
-    assert table.read_text() == "kept"
+    assert table.read_text() == kept

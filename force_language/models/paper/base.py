@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 
@@ -52,6 +53,9 @@ class CurveModel(ABC):
     @abstractmethod
     def draw(self, phrase: Phrase) -> Array:
         """The impulse curve for one of `phrases`."""
+
+    def for_person(self, trials: Sequence[Trial]) -> NoReturn:
+        raise NonverbalError("only a model of the default kind can be calibrated to a person")
 
     def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
         reading = self.read(impulse_curve(force, rate_hz))

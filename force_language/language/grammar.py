@@ -1,0 +1,272 @@
+"""The grammar of requests. The result moves a robot, so whatever does not parse is refused.
+
+A sentence is an imperative ("slide the tray left"), a fragment ("left a bit") or a follow-up to the
+last request ("again"). `a | b` takes the first that matches, `~a` forbids, and `a[...]` repeats.
+Parsing leaves a `Tag` for each part that means something.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from pyparsing import FollowedBy, MatchFirst, Opt, ParseException, ParserElement, Regex
+
+from force_language.language import lexicon as lex
+from force_language.language.adverbs import FAMILY_OF, family
+from force_language.language.lexicon import entries, meanings
+from force_language.language.spelling import corrected, split_words
+from force_language.vocabulary import AXES, MODIFIERS
+from nonverbal_common.errors import NonverbalError
+
+PAUSES = r"(?:[,.?] )*"
+VOCABULARY = {",", ".", "?"}
+"""Every word of the rules below."""
+
+
+class Tag(NamedTuple):
+    kind: str
+    value: str
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A regular expression that prefers the longest."""
+    return f"(?:{'|'.join(map(re.escape, sorted(texts, key=len, reverse=True)))})"
+
+
+def words(listed: str, suffix: str = "") -> ParserElement:
+    """Any entry of the list, after any pause. It leaves no tag."""
+    VOCABULARY.update(listed.replace("_", " ").split())
+    return Regex(f"{PAUSES}{any_of(entries(listed))}{suffix} ").suppress()
+
+
+def tagged(kind: str, known: Mapping[str, str]) -> ParserElement:
+    """Any key, after any pause. It leaves a tag with that key's meaning, unless that is empty."""
+    VOCABULARY.update(" ".join(known).split())
+    tags = {text: [Tag(kind, meaning)] if meaning else [] for text, meaning in known.items()}
+    entry = Regex(f"{PAUSES}(?P<entry>{any_of(known)}) ")
+    return entry.set_parse_action(lambda found: tags[found["entry"]])
+
+
+def pattern(kind: str, expression: str) -> ParserElement:
+    """A word that no list holds. It leaves a tag with the expression's group."""
+    entry = Regex(f"{PAUSES}{expression} ", as_match=True)
+    return entry.set_parse_action(lambda found: Tag(kind, found[0][1]))
+
+
+def verb(kind: str, known: Mapping[str, str]) -> ParserElement:
+    """As in "move", "try moving" and "keep moving"."""
+    doubled = {word: re.sub("^([^aeiou]+[aeiou])([gpt])$", r"\1\2\2", word) for word in known}
+    gerunds = {f"{doubled[word].removesuffix('e')}ing": known[word] for word in known}
+    return tagged(kind, known) | before_gerund + tagged(kind, gerunds)
+
+
+# How
+filler = words(lex.FILLERS)
+degrees = (words(lex.DEGREES) | filler)[...]
+much = words("much even a_lot")
+path_word = words(lex.PATH_WORDS)
+adverbs = {word: word for word in FAMILY_OF} | meanings(lex.ADVERB_PHRASES)
+adjective = tagged("adverb", meanings(lex.ADJECTIVES))
+# One that holds a direction, such as "leftwardly", would lose it.
+rare_adverb = ~(path_word | words(lex.NOT_MANNER)) + pattern("adverb", r"([a-z]{5,30}(?<!ward)ly)")
+adverb = pattern("own adverb", r"#(\d+)") | tagged("adverb", adverbs) | adjective | rare_adverb
+noun_adjective = tagged("adverb", meanings(lex.NOUN_ADJECTIVES)) | adjective
+noun_adjectives = (degrees + noun_adjective + Opt(words("and")))[1, ...]
+manner_noun = Opt(words("bit_of amount_of")) + words("force pressure touch speed pace way motion")
+adverbial = (
+    degrees + adverb + Opt(words("as_possible as_you_can"))
+    | words("as") + adverb + words("as_possible as_you_can")
+    | words("with using at in") + Opt(words("a an")) + noun_adjectives + manner_noun
+)
+small = Opt(words("a the_tiniest the_slightest")) + degrees
+amount = tagged("amount", dict.fromkeys(entries(lex.SMALL_AMOUNTS), "slightly"))
+a_bit = Opt(words("by for")) + (small + words(lex.SMALL)[1, ...] + amount | small + amount)
+
+families = {text: family(word) for text, word in (adverbs | meanings(lex.ADJECTIVES)).items()}
+more = {text: lex.MORE[kind] for text, kind in families.items() if kind in lex.MORE}
+less = {text: lex.LESS[kind] for text, kind in families.items() if kind in lex.LESS}
+comparative = Opt(much) + (
+    tagged("comparative", meanings(lex.COMPARATIVES))
+    | words("more") + tagged("comparative", more)
+    | words("less") + tagged("comparative", less)
+)
+number = tagged("seconds", meanings(lex.NUMBERS)) | pattern("seconds", r"(\d*\.?\d+)")
+seconds = Opt(words("about another")) + number + Opt(words("more")) + words("second sec s", "s?")
+duration = words("for") + seconds + Opt(words("more"))
+manner = (
+    Opt(words("and but")) + (comparative | adverbial | duration | a_bit)
+    | filler
+    | Opt(much) + path_word
+)
+manners = manner[...]
+
+# Which way
+own_direction = pattern("direction", r"@(\w+)")
+direction_word = tagged("direction", meanings(lex.DIRECTIONS)) | own_direction
+up, down = tagged("direction", {"up": "up"}), tagged("direction", {"down": "down"})
+towards = words("to toward towards") + Opt(words("the your its"))
+# Before another word of place or time, "right" only adds stress: "right down", "right now".
+stress = Regex(f"{PAUSES}right {any_of([*meanings(lex.DIRECTIONS), 'now', 'away', 'over', 'to'])} ")
+right = tagged("direction", {"right": "right"})
+direction = (
+    Opt(words("straight much even"))
+    + (towards + tagged("direction", meanings(lex.SIDES)) | direction_word)
+    | ~stress + right
+    | words("in_the in_a in_an") + direction_word
+) + Opt(words("direction"))
+straight = tagged("direction", {"straight": "forward", "straight on": "forward"})
+returning = words("back") + words("up down to toward towards over")
+first_direction = ~returning + direction | straight + ~(manners + Opt(words("and")) + direction)
+and_ = words("and plus")
+conjunction = ((~and_ + manner)[...] + and_ + manners).add_parse_action(
+    lambda found: [*found, *(Tag("between", tag.value) for tag in found if tag.kind == "adverb")]
+)
+second_direction = ~Regex("(?:, )*[.?] |, right ") + Opt(conjunction) + direction
+# After a longer pause a direction may only be said once more: "Up. A bit higher."
+echo = (manners + direction).add_parse_action(
+    lambda found: [Tag("echo", tag.value) if tag.kind == "direction" else tag for tag in found]
+)
+directions = first_direction + (second_direction | echo)[...]
+
+# What
+things = (words(lex.THING_ADJECTIVES)[...] + words(lex.THINGS, "(?:e?s)?"))[1, ...]
+thing = Opt(words(lex.DETERMINERS)) + things | words(lex.PRONOUNS)
+# After an object, "back" before "up" or "down" is a return: "put it back down".
+target = thing + manners + Opt(words("back") + FollowedBy(up | down)) | manners
+
+# Around the request
+pause = FollowedBy(Regex("[,.?] |now "))
+end = Regex(f"{PAUSES}$").suppress()
+question = Regex(r".*\? ")
+# "Right now" at the start is often "Right. Now...", so it adds no haste there.
+openers = (
+    words(f"{lex.OPENERS} {lex.URGENCY} {lex.FILLERS}")
+    | words(lex.REMARKS) + pause
+    | words(lex.NAMES) + ~Regex("(?:left|down|back) ")
+)[...]
+closer = words(f"{lex.CLOSERS} {lex.NAMES} {lex.FILLERS}")
+closers = closer[...] + end
+urgency = tagged("urgency", dict.fromkeys(entries(lex.URGENCY), "immediately"))
+ending = (~end + (closer | manner | urgency | seconds))[...] + end
+polite = words(lex.POLITE_OPENERS) + Opt(words("maybe perhaps possibly"))
+lead_in = (
+    polite
+    | words(lex.WISHES) + (words("you") | thing) + words("to")
+    | words("make have") + thing
+    | thing + words("should must needs_to has_to")
+    | words("right go_ahead go_on") + pause
+    | words("be") + adjective
+)
+
+# Imperatives
+keep = tagged("open", dict.fromkeys(entries("keep keep_on continue carry_on"), "yes"))
+keep_going = tagged("open", dict.fromkeys(entries(lex.KEEP_GOING), "yes"))
+before_gerund = (words(lex.BEFORE_GERUND) | keep) + manners
+transitive = verb("implied", meanings(lex.TRANSITIVE_VERBS))
+directed = verb("direction", meanings(lex.DIRECTED_VERBS)) | own_direction
+placing = verb("implied", dict.fromkeys(entries(lex.PLACING_VERBS), ""))
+picking = verb("implied", {"pick": ""})
+lowering = (placing | transitive) + target + down | verb("direction", {"lower": "down"}) + target
+surface = words("on onto") + (thing | words("the_floor the_ground"))
+a_noun = Opt(words("take make do apply exert") | words("give") + Opt(thing))
+a_noun = a_noun + Opt(words("a an one another some")) + Opt(noun_adjectives)
+side = tagged("direction", {"left": "turn left", "right": "turn right"})
+sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS))
+clauses = (
+    transitive + Opt(words("me us")) + target + directions,
+    (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
+    directed + target + Opt(Opt(words("and")) + directions),
+    verb("direction", {"back": "backward"}) + target + words("up off away"),
+    verb("implied", {"roll": ""}) + target + FollowedBy(words(lex.LENGTHWISE)) + directions,
+    (transitive | directed) + direction + thing,
+    lowering + Opt(thing) + Opt(manners + surface),
+    picking + (thing + manners + up | up + thing),
+    a_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
+    words(lex.WISHES) + thing + manners + FollowedBy(words("higher lower") | towards) + directions,
+    verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
+    a_noun + (side + words("turn") | words("turn") + sense),
+)
+saying = words("go_ahead") + closers | words(lex.SAYINGS)
+imperative = (
+    (lead_in + openers | manner)[...] + ~saying + MatchFirst(part + ending for part in clauses)
+)
+
+# With no verb there is less to go on, so less is accepted. A few words are remarks as often as
+# requests, unless they stand alone, follow "now" or have an adverb.
+vague = Regex(f"{PAUSES}(?<!now )(?:right|behind|ahead|above|below|front|(?<=just )left) ")
+remark = (
+    question
+    | saying
+    | vague + closers
+    | words("right") + (pause | words("right"))
+    | adjective + words("up down behind ahead")
+    | words("careful easy")
+    | ~tagged("adverb", adverbs) + rare_adverb + words("left right") + closers
+)
+fragment = ~remark + manners + directions + ending
+bare = Opt(words("please")) + direction + Opt(words("please")) + Regex("[. ]*$").suppress()
+# The vocabulary's own name for one diagonal. In any longer sentence it is "all the way up".
+right_up = Opt(adverbial) + FollowedBy(words("right_up")) + right + up + Opt(adverbial) + end
+
+step = comparative | tagged("comparative", {"more": "harder", "less": "softer"})
+change = (
+    tagged("follow-up", meanings(lex.FOLLOW_UPS))
+    | keep_going
+    | tagged("adjustment", meanings(lex.ADJUSTMENTS)) + Opt(a_bit).suppress()
+    | duration
+    | Opt(a_bit | much | words("slightly some")).suppress() + step
+    | adverbial
+    | a_bit
+)
+any_verb = words("go move push pull do turn try in") + Opt(words("it that"))
+changes = (Opt(words("and but")) + (change | any_verb + filler[...] + change))[1, ...]
+follow_up = (polite + filler[...] | ~question) + changes + closers
+
+sentence = bare | right_up | openers + (imperative | fragment | follow_up)
+
+
+@lru_cache(maxsize=256)
+def parse(
+    text: str, own_words: tuple[tuple[str, str], ...] = (), own_adverbs: tuple[str, ...] = ()
+) -> tuple[Tag, ...]:
+    """`own_words` pairs a lab's words with their meanings, and `own_adverbs` are a model's."""
+    own = _stand_ins(own_words, own_adverbs)
+    known = VOCABULARY.union(" ".join(own).split()) if own else VOCABULARY
+    line = " ".join(corrected(word, known) for word in split_words(text))
+    if own:
+        line = re.sub(rf"(?<!\S){any_of(own)}(?!\S)", lambda found: own[found[0]], line)
+    # People repeat a word while they think. "Right, right" agrees, and asks for nothing.
+    line = re.sub(r"(?<!\S)(?!right)([a-z]+)(?:(?: [,.])* \1(?!\S))+", r"\1", line)
+    try:
+        tags = sentence.parse_string(f"{line} ")
+    except ParseException:
+        raise NonverbalError(_reason(line.split())) from None
+    return tuple(
+        Tag("adverb", own_adverbs[int(tag.value)]) if tag.kind == "own adverb" else tag
+        for tag in tags
+    )
+
+
+@lru_cache(maxsize=8)
+def _stand_ins(
+    own_words: tuple[tuple[str, str], ...], own_adverbs: tuple[str, ...]
+) -> dict[str, str]:
+    """What the rules read in place of each. A word for a direction is a verb too: "flex it"."""
+    reserved = {"", "right", *MODIFIERS, *meanings(lex.DIRECTIONS), *meanings(lex.REASONS)}
+    spelt = {" ".join(split_words(word)): f"#{at}" for at, word in enumerate(own_adverbs)}
+    return {text: index for text, index in spelt.items() if text not in reserved} | {
+        word: f"@{meaning}" if meaning in AXES else meaning for word, meaning in own_words
+    }
+
+
+def _reason(said: list[str]) -> str:
+    for reason, causes in lex.REASONS.items():
+        if cause := next((word for word in said if word in entries(causes)), None):
+            return f"{cause!r} {reason}"
+    if any(re.fullmatch(r"[\d.]*\d", word) for word in said):
+        return "the only amount that a request may hold is a time, as in 'for 3 seconds'"
+    advice = f"Give one or two of {', '.join(AXES)}, as in 'move it gently forward and left'"
+    if unknown := [word for word in said if word not in VOCABULARY and word[0] not in "@#"]:
+        return f"{unknown[0]!r:.60} is not part of a request to move. {advice}"
+    return f"this is no request to move, or it can be read in two ways. {advice}"

@@ -1,0 +1,23 @@
+"""Stop words. They are looked for before any grammar, so nothing else in a sentence hides one."""
+
+import re
+import unicodedata
+
+STOP_WORDS = re.compile(
+    r"""
+    (?<![a-z])(
+        e?s+t+o+p+(s|ed|ing|it)? | stp | stpo | sotp | h[ao]+lt+(ed|ing)? | free+ze | wai+t+
+        | who+a+h? | wo+ah? | hold | hang\ on | stay | (keep|stand|be|remain)\ still | pause
+        | cancel | abort | quit | cease | enough | emergency | brakes? | let\ go
+        | o+w+ | ouch | hurt(s|ing)? | too\ (far|much) | (wrong|not\ that)\ (way|direction)
+        | no\ (more|further) | (don.?t|do\ not)\ move(?!\ \w)
+    )(?![a-z])
+    | ^\W*no+(\ no+)*([,.!]|\s*$)
+    """,
+    re.VERBOSE,
+)
+
+
+def is_stop(text: str) -> bool:
+    """A false alarm costs a moment, so "don't stop" and "the bus stop" count too."""
+    return bool(STOP_WORDS.search(unicodedata.normalize("NFKC", text).lower()))
