@@ -27,6 +27,7 @@ class Document(BaseModel):
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
+    """Files of earlier versions load too, so a field that is added needs a default."""
 
     @classmethod
     def check_output(cls, path: Path, *inputs: Path | str | None) -> None:
@@ -47,9 +48,9 @@ class Document(BaseModel):
             raise NonverbalError(f"{path} is not a {cls.FORMAT} file: {error}") from None
         if not isinstance(content, dict) or content.pop("format", None) != cls.FORMAT:
             raise NonverbalError(f"{path} is not a {cls.FORMAT} file")
-        if (version := content.pop("version", None)) != cls.VERSION:
+        if (version := content.pop("version", None)) not in range(1, cls.VERSION + 1):
             raise NonverbalError(
-                f"{path} has format version {version!r:.20}; this release reads version"
+                f"{path} has format version {version!r:.20}; this release reads up to version"
                 f" {cls.VERSION}. Upgrade nonverbal_hri to open it"
             )
         return _validated(cls, content, path)
@@ -78,6 +79,12 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _TextLoader(_StrictLoader):
+    """Takes no plain value for a number, a date or a truth value. `<<` still merges."""
+
+    yaml_implicit_resolvers: ClassVar = {"<": _StrictLoader.yaml_implicit_resolvers["<"]}
+
+
 @contextmanager
 def yaml_errors(path: Path) -> Iterator[None]:
     """Turns PyYAML's errors into one that names the file."""
@@ -90,11 +97,14 @@ def yaml_errors(path: Path) -> Iterator[None]:
         raise NonverbalError(f"{path} is not valid YAML: {fault}") from None
 
 
-def load_yaml(shape: type[M], path: Path) -> M:
-    """A YAML file that a person wrote, checked against a pydantic model."""
+def load_yaml(shape: type[M], path: Path, *, as_text: bool = False) -> M:
+    """A YAML file that a person wrote, checked against a pydantic model.
+
+    With `as_text`, values such as `+1` and `1:30` reach the model as they were written.
+    """
     written = read_limited(path, MAX_YAML_BYTES)
     with yaml_errors(path):
-        content = yaml.load(written, _StrictLoader)
+        content = yaml.load(written, _TextLoader if as_text else _StrictLoader)
     if content is None:
         raise NonverbalError(f"{path} is empty")
     return _validated(shape, content, path)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import unicodedata
 import uuid
 from pathlib import Path
 
@@ -25,10 +26,12 @@ def user_path(written: str | os.PathLike[str]) -> Path:
 
 def checked_name(name: str) -> str:
     """A profile's name, once it is known to be safe as a file name."""
-    if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+    # Many scripts write vowels and accents as combining marks, and join letters with U+200C and D.
+    shape = "".join("\u200d" if unicodedata.category(c)[0] == "M" else c for c in name[:61])
+    if not re.fullmatch(r"\w[\w .'\u2019\u200c\u200d-]{0,59}", shape):
         raise NonverbalError(
-            f"{name!r:.80} cannot be a name: use 1 to 60 letters, digits, spaces, '_', '.' or '-',"
-            " starting with a letter or digit"
+            f"{name!r:.80} cannot be a name: use 1 to 60 letters, digits, spaces, apostrophes,"
+            " '_', '.' or '-', starting with a letter or digit"
         )
     return name
 

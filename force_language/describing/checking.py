@@ -21,7 +21,7 @@ def check_recording(
             found.contact.start,
             found.contact.end,
             found.description.phrase,
-            also=f"any {found.description.direction}",
+            also=found.description.direction and f"any {found.description.direction}",
         )
         for found in describe_recording(recording, settings)
     )

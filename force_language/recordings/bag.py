@@ -13,6 +13,7 @@ from nonverbal_common.errors import NonverbalError
 
 # Velocities, angles and magnetic fields are sent as Vector3Stamped too.
 FORCE_NAME = re.compile(r"force|wrench|load|(\b|_)fts?(\b|_)", re.IGNORECASE)
+OWN_OUTPUTS = ("human_wrench", "wrench_command", "wrench_reference")
 
 
 def bag_samples(
@@ -38,6 +39,7 @@ def force_topic(bag: Bag, wanted: str = "") -> str:
         found = matching_topics(wanted, readable)
     else:
         found = [t for t in readable if "Wrench" in bag.topics[t] or FORCE_NAME.search(t)]
+        found = [t for t in found if t.rpartition("/")[2] not in OWN_OUTPUTS] or found
     if len(found) == 1:
         return found[0]
     if found:

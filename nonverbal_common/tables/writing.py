@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 # What a spreadsheet would run as a formula, or the reader skip as a comment.
 ACTIVE = re.compile(r"'*[=+\-@#]")
+SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)", re.ASCII)
 
 
 def csv_bytes(header: Sequence[str] | None, rows: Iterable[Iterable[object]]) -> bytes:
@@ -27,4 +28,4 @@ def _cell(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = re.sub(r"\r\n?", "\n", value.replace("\0", "").strip())
-    return "'" + text if ACTIVE.match(text) else text
+    return "'" + text if ACTIVE.match(text) and not SIGNED_NUMBER.fullmatch(text) else text

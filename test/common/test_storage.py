@@ -95,10 +95,29 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("name", ["", "../up", "a/b", ".hidden", "a\n", "x" * 61])
+@pytest.mark.parametrize("name", ["", "../up", "a/b", ".hidden", "a\n", "x" * 61, "\u0301a"])
 def test_a_name_cannot_leave_its_folder(name):
     with pytest.raises(NonverbalError, match="cannot be a name"):
         checked_name(name)
+
+
+@pytest.mark.parametrize("name", ["O'Brien", "प्रिया", "Zoe\u0308", "می\u200cرا", "x" * 60])
+def test_peoples_names_are_names(name):
+    assert checked_name(name) == name
+
+
+def test_yaml_can_be_read_as_it_was_written(tmp_path):
+    (tmp_path / "note.yaml").write_text("<<: {text: 1:30}\nnumbers: [+1, 010]")
+    found = load_yaml(Note, tmp_path / "note.yaml", as_text=True)
+    assert found == Note(text="1:30", numbers=(1, 10))
+
+
+def test_a_document_of_an_earlier_version_loads(tmp_path):
+    class LaterNote(Note):
+        VERSION = 2
+
+    Note(text="a").save(tmp_path / "note.json")
+    assert LaterNote.load(tmp_path / "note.json").text == "a"
 
 
 def test_a_mistyped_home_is_a_path_like_any_other():

@@ -157,6 +157,7 @@ for path in sys.argv[1:]:
 def test_text_never_becomes_a_formula():
     written = csv_bytes(["a", "b"], [["=1+1", -2.5], [" @SUM(A1)", None], ["-x", np.float64(1)]])
     assert written == b"a,b\n'=1+1,-2.5\n'@SUM(A1),\n'-x,1.0\n"
+    assert csv_bytes(None, [["-1", "+0.5", "-1+1"]]) == b"-1,+0.5,'-1+1\n"
 
 
 TEXTS = st.text(st.sampled_from("=+-@#'\",;\t\n é漢0aN")) | st.sampled_from(["NA", "None", "007"])

@@ -58,6 +58,12 @@ def test_a_sensor_turned_a_quarter_reads_the_same_by_tf_and_by_a_fixed_rotation(
     assert by_tf.frame == fixed.frame == "base"
 
 
+def test_an_axis_that_is_always_nan_does_not_spoil_the_others():
+    by_tf = turned([0, -5, np.nan], tree(("base", "sensor", QUARTER)), frame="base")
+    fixed = turned([0, -5, np.nan], rotation=(0, 0, 90))
+    np.testing.assert_allclose([by_tf.force, fixed.force], [[[5, 0, 0]]] * 2, atol=1e-12)
+
+
 def test_a_wrong_frame_id_is_overridden_and_a_negated_sensor_is_set_right():
     found = turned([-5, 0, 0], came_in="world", frame="link0", sensor_frame="link0", sign=-1)
     assert (found.force.tolist(), found.frame) == ([[5, 0, 0]], "link0")

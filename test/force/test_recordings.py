@@ -85,6 +85,14 @@ def test_several_force_topics_or_none_is_an_error_that_lists_the_topics(tmp_path
         read(none)
 
 
+def test_the_suites_own_wrenches_are_not_taken_for_the_sensor(tmp_path):
+    entries = wrench_messages(SAMPLES, "/j1/ft")
+    for topic in ("/j1/human_wrench", "/j1/wrench_command"):
+        entries += wrench_messages(SAMPLES[:5], topic)
+    path = write_bag(tmp_path / "run", entries)
+    assert (len(read(path)), len(read(path, topic="human_wrench"))) == (300, 5)
+
+
 def test_a_rate_and_a_scale_apply_to_a_bag_too(tmp_path):
     found = read(write_bag(tmp_path / "run", wrench_messages(SAMPLES)), rate=50, scale=2)
     np.testing.assert_allclose(found.stamp, 2 * T)

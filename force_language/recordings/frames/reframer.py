@@ -9,7 +9,7 @@ import numpy as np
 from force_language.recordings.frames.rotations import from_angles
 from force_language.recordings.frames.settings import FrameSettings
 from force_language.recordings.frames.transforms import NoTransform, Transforms
-from force_language.samples import Samples
+from force_language.samples import Samples, UnusedAxes
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
@@ -28,14 +28,15 @@ class Reframer:
         self._fixed = from_angles(settings.rotation) if settings.rotation else None
         down = np.array(settings.gravity) / np.linalg.norm(settings.gravity)
         self._weight = settings.tool_mass * GRAVITY * down
-        self._source = ""
+        self._source, self._unused_axes = "", UnusedAxes()
         self._biases = _TurningBias(), _TurningBias()
 
     def apply(self, samples: Samples) -> Samples:
         """Samples from a time with no transform are left out; if all are, it is an error."""
-        settings = self._settings
-        source = (settings.sensor_frame or samples.frame).lstrip("/")
-        target = settings.frame.lstrip("/") or source
+        settings, full_name = self._settings, self._transforms.full_name
+        samples = self._unused_axes.zeroed(samples)  # a rotation would spread their NaN
+        source = full_name(settings.sensor_frame or samples.frame, like=samples.frame)
+        target = full_name(settings.frame or source, like=source)
         if self._fixed is None and target != source and len(samples):
             return self._through_tf(samples, source, target)
         if self._fixed is None and settings.sign == 1:
@@ -61,8 +62,7 @@ class Reframer:
         torque = samples.torque
         if torque is not None:
             torque = self._biases[1].turn(sign * torque[known], turns, received, np.zeros(3))
-        frame = self._transforms.full_name(target, like=source)
-        return Samples(samples.stamp[known], received, force, torque, frame)
+        return Samples(samples.stamp[known], received, force, torque, target)
 
 
 class _TurningBias:
