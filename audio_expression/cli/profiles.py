@@ -57,7 +57,7 @@ def show(
 ) -> None:
     """Show a profile's sounds."""
     profiles = Profiles()
-    name = name or profiles.current()
+    name = profiles.resolve(name or profiles.current())
     profile = profiles.load(name, revision)
     revisions = profiles.revisions(name)
     print(
@@ -67,9 +67,8 @@ def show(
     table = Table("state", "sound", "expected recognition", box=None)
     for state, sound in profile.sounds.items():
         certainty = (profile.certainty or {}).get(state)
-        table.add_row(
-            state, str(sound), "not estimated" if certainty is None else f"{certainty:.0%}"
-        )
+        expected = "not estimated" if certainty is None else f"{certainty:.0%}"
+        table.add_row(state, str(sound), "not learned" if state in profile.not_learned else expected)
     _print(table)
     for doubt in profile.doubts:
         print(doubt)
@@ -95,7 +94,8 @@ def import_(
     name: Annotated[str, typer.Argument(help="Its name here.  [default: the file's]")] = "",
 ) -> None:
     """Add an exported profile. Under a name in use, it becomes the newest revision."""
-    profiles, name = Profiles(), name or file.stem
+    profiles = Profiles()
+    name = profiles.resolve(name or file.stem)
     profiles.add(name, Profile.load(file))
     print(f"Stored as {name}, revision {profiles.revisions(name)[-1]}.")
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 
 from audio_expression.playback.player import Player, Playing
+from audio_expression.sound import Sound
 from audio_expression.vocabulary import ESTOP, Cue
 from nonverbal_common.errors import NonverbalError
 
@@ -51,13 +52,15 @@ class Announcer:
             self._muted, self._teaching = muted, teaching
             self._announce(is_news=False)
 
-    def show(self, state: str) -> None:
-        """Let a person hear a state's sound once."""
+    def show(self, state: str, sound: Sound | None = None) -> None:
+        """Let a person hear a state's sound once, or another `sound` in its place."""
         if state not in self.cues:
             raise NonverbalError(self._unknown(state))
         if not (cue := self.cues[state]):
             raise NonverbalError(f"{state} is silent")
-        self._shown = self._player.play(cue.sound, name=state)
+        self._shown = (
+            self._player.play(sound) if sound else self._player.play(cue.sound, name=state)
+        )
 
     def tick(self) -> None:
         if self._shown and self._shown.over.is_set():

@@ -20,6 +20,7 @@ class Expression:
         self.muted = False
         self.profile = ""
         self.taught = False
+        self.not_learned: tuple[str, ...] = ()
         self.unfinished = 0
         self._profiles = profiles
         self._in_use: object = None
@@ -44,24 +45,28 @@ class Expression:
 
     def use_profile(self, name: str, plays: Mapping[str, Play]) -> None:
         """Voice the states as that profile has it now; "" is the one last taught or chosen."""
-        name = name or self._profiles.current()
+        name = self._profiles.resolve(name or self._profiles.current())
         revisions = self._profiles.written_at(name)
         if (name, revisions, plays) != self._in_use:
-            sounds = self._profiles.load(name).sounds_for(self.vocabulary) if revisions else {}
+            profile = self._profiles.load(name) if revisions else None
+            sounds = profile.sounds_for(self.vocabulary) if profile else {}
             self.announcer.use(self.vocabulary.cues(sounds, plays))
+            self.not_learned = profile.not_learned_of(self.vocabulary) if profile else ()
             self._in_use = name, revisions, plays
         self.profile, self.taught = name, bool(revisions)
         self.unfinished = self._profiles.unfinished(name)
 
-    def show(self, state: str) -> None:
+    def show(self, state: str, profile: str = "") -> None:
+        """Play a state's sound once: that of the profile in use, or of another."""
         self._check_free()
-        self.announcer.show(state)
+        sounds = self._profiles.sounds(profile, self.vocabulary) if profile else {}
+        self.announcer.show(state, sounds.get(state))
 
     def start_learning(
         self, name: str, settings: LearnerSettings, *, refine: bool, restart: bool, seed: int | None
     ) -> Tutor:
         self._check_free()
-        name = name or self.profile
+        name = self._profiles.resolve(name or self.profile)
         lesson = self._profiles.teach(
             name, self.vocabulary, settings, refine=refine, restart=restart, seed=seed
         )

@@ -1,7 +1,7 @@
 """One run of a learner with a real person: questions with ids, and no answer ever lost."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -22,7 +22,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Asking:
+class OpenQuestion:
     """The open question, as the journal holds it."""
 
     id: str
@@ -34,17 +34,18 @@ class Asking:
 class Outcome:
     sounds: dict[str, Sound]
     certainty: dict[str, float] | None
-    """Per state, the chance that the listener names it for its sound, if the learner can tell."""
+    """Per learned state, the chance that the listener names it, if the learner can tell."""
     doubts: tuple[str, ...]
     trusted: bool
-    """False when the answers look random."""
+    """False when no state was learned."""
     scores: list[list[float]]
     """The learner's last value of each sound (columns) for each state (rows)."""
+    not_learned: tuple[str, ...] = ()
 
     @property
     def message(self) -> str:
-        result = "The sounds are learned." if self.trusted else "Nothing was learned."
-        return " ".join((result, *self.doubts))
+        result = "Only some sounds are learned." if self.not_learned else "The sounds are learned."
+        return " ".join((result if self.trusted else "Nothing was learned.", *self.doubts))
 
 
 class Journal(Document):
@@ -58,7 +59,7 @@ class Journal(Document):
     earlier: tuple[Answer, ...] = ()
     """Answers from other lessons, which this one builds on."""
     answers: tuple[Answer, ...] = ()
-    asking: Asking | None = None
+    asking: OpenQuestion | None = None
     outcome: Outcome | None = None
 
     def replayed(self) -> Learner:
@@ -75,20 +76,25 @@ def new_id() -> str:
 
 
 class Lesson:
-    """Every change is given to `keep` before it takes effect; if `keep` raises, nothing changed."""
+    """Every change is given to `save` before it takes effect; if `save` raises, nothing changed.
+
+    A state that is not learned keeps its sound in `fallback`, or else its starting sound. With no
+    `fallback` it gets the learner's best guess, which is what a study tests.
+    """
 
     def __init__(
         self,
         journal: Journal,
-        keep: Callable[[Journal], None],
+        save: Callable[[Journal], None],
         close: Callable[[], None] = lambda: None,
+        fallback: Mapping[str, Sound] | None = None,
     ) -> None:
         self.journal = journal
         self.close = close
         """Stop. The answers so far wait for the lesson to be resumed."""
         self.ended_by = ""
         """Once an answer has ended the lesson, the id of its question."""
-        self._keep = keep
+        self._save, self._fallback = save, fallback
         self._learner = journal.replayed()
         if not (journal.asking or journal.outcome):
             self._move_on()
@@ -100,7 +106,8 @@ class Lesson:
 
     @property
     def progress(self) -> float:
-        return self._learner.progress
+        """Below 1 while a question is open, even one that the learner would no longer ask."""
+        return 1.0 if self.outcome else min(self._learner.progress, 0.95)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -132,16 +139,16 @@ class Lesson:
         if not self.journal.answers:
             raise NonverbalError("there is no answer to undo")
         *answers, last = self.journal.answers
-        asking = Asking(new_id(), last.sound, last.target)
+        asking = OpenQuestion(new_id(), last.sound, last.target)
         self._commit(answers=tuple(answers), asking=asking, outcome=None)
         self._learner, self.ended_by = self.journal.replayed(), ""
 
     def void(self) -> None:
         """Nobody could hear the open question: ask it again, and refuse answers to its old id."""
         if asking := self.journal.asking:
-            self._commit(asking=Asking(new_id(), asking.sound, asking.target))
+            self._commit(asking=OpenQuestion(new_id(), asking.sound, asking.target))
 
-    def _open(self, question_id: str) -> Asking:
+    def _open(self, question_id: str) -> OpenQuestion:
         if not self.journal.asking:
             raise NonverbalError("the lesson has ended, so no question is open")
         if question_id != self.journal.asking.id:
@@ -154,18 +161,25 @@ class Lesson:
     def _move_on(self, *answered: Answer) -> None:
         learner, answers = self._learner, self.journal.answers + answered
         if learner.done:
-            outcome = Outcome(
-                sounds=learner.best(),
-                certainty=learner.certainty(),
-                doubts=learner.doubts(),
-                trusted=not learner.looks_random,
-                scores=learner.scores().tolist(),
-            )
-            self._commit(answers=answers, asking=None, outcome=outcome)
+            self._commit(answers=answers, asking=None, outcome=self._conclude())
         else:
-            self._commit(answers=answers, asking=Asking(new_id(), learner.ask(), learner.target))
+            self._commit(
+                answers=answers, asking=OpenQuestion(new_id(), learner.ask(), learner.target)
+            )
+
+    def _conclude(self) -> Outcome:
+        learner, fallback = self._learner, self._fallback
+        learned, certainty = learner.learned(), learner.certainty()
+        return Outcome(
+            sounds=learner.best() if fallback is None else learner.sounds_over(fallback),
+            certainty=certainty and {state: certainty[state] for state in learned},
+            doubts=learner.doubts(),
+            trusted=bool(learned),
+            scores=learner.scores().tolist(),
+            not_learned=tuple(state for state in learner.vocabulary.states if state not in learned),
+        )
 
     def _commit(self, **changes: object) -> None:
         journal = self.journal.model_copy(update=changes)
-        self._keep(journal)
+        self._save(journal)
         self.journal = journal

@@ -1,6 +1,7 @@
 """What a lesson leaves behind. It names no voice, so it plays in any."""
 
 import logging
+from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar
 
@@ -14,6 +15,8 @@ class Profile(Document):
     FORMAT: ClassVar[str] = "listener profile"
 
     sounds: dict[str, Sound]
+    not_learned: tuple[str, ...] = ()
+    """States that the last lesson did not learn. They kept their earlier sounds."""
     certainty: dict[str, float] | None = None
     doubts: tuple[str, ...] = ()
     learner: str
@@ -21,6 +24,11 @@ class Profile(Document):
     vocabulary: Vocabulary
     answers: tuple[Answer, ...]
     """Those of every lesson that went into it, oldest first."""
+
+    def not_learned_of(self, vocabulary: Vocabulary) -> tuple[str, ...]:
+        """Those of a robot's states that were not learned, or never taught."""
+        learned = self.sounds.keys() - self.not_learned
+        return tuple(state for state in vocabulary.states if state not in learned)
 
     def sounds_for(self, vocabulary: Vocabulary) -> dict[str, Sound]:
         """A sound for each of a robot's states: its starting sound where none was taught."""
@@ -31,3 +39,18 @@ class Profile(Document):
         return {
             name: self.sounds.get(name, state.sound) for name, state in vocabulary.states.items()
         }
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Where one listener's teaching stands, for one vocabulary."""
+
+    name: str
+    taught: bool = False
+    not_learned: tuple[str, ...] = ()
+    new_states: tuple[str, ...] = ()
+    """Those of `not_learned` that the profile lacks."""
+    unfinished: int = 0
+    """Answers that wait in a stopped lesson."""
+    problem: str = ""
+    """Why the profile cannot be read, or its stopped lesson cannot go on."""

@@ -3,16 +3,18 @@
 import re
 import secrets
 import shutil
+import unicodedata
 from contextlib import ExitStack, closing, suppress
-from functools import partial
+from dataclasses import replace
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import ClassVar
 
 from audio_expression.learners import Answer, LearnerSettings
 from audio_expression.locking import only_writer
-from audio_expression.profiles.keeper import Keeper
-from audio_expression.profiles.lesson import Journal, Lesson
-from audio_expression.profiles.profile import Profile
+from audio_expression.profiles.lesson import Journal, Lesson, Outcome
+from audio_expression.profiles.profile import Profile, Summary
+from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
@@ -21,7 +23,7 @@ from nonverbal_common.storage import checked_name, data_folder
 DEFAULT_NAME = "default"
 
 
-class Choice(Document):
+class CurrentProfile(Document):
     FORMAT: ClassVar[str] = "current profile"
 
     name: str
@@ -34,6 +36,14 @@ class Profiles:
 
     def __contains__(self, name: str) -> bool:
         return bool(self.revisions(name))
+
+    def resolve(self, name: str) -> str:
+        """The name as it is stored: "Ada" is the profile "ada", if there is one."""
+        if (self.folder / checked_name(name)).exists():
+            return name
+        key = name_key(name)
+        stored = [folder.name for folder in self.folder.glob("*") if name_key(folder.name) == key]
+        return min(stored, default=unicodedata.normalize("NFC", name))
 
     def names(self) -> list[str]:
         """A folder that cannot be a profile's, such as a file manager's copy, is passed over."""
@@ -72,7 +82,7 @@ class Profiles:
 
     def chosen(self) -> str | None:
         try:
-            return Choice.load(self._choice).name if self._choice.exists() else None
+            return CurrentProfile.load(self._choice).name if self._choice.exists() else None
         except NonverbalError as error:
             raise NonverbalError(
                 f"{error}. Choose anew with `audio-expression profiles use`"
@@ -85,7 +95,7 @@ class Profiles:
     def choose(self, name: str | None) -> None:
         """With None, or a profile that is gone, the next start uses the default."""
         if name and name in self:
-            Choice(name=name).save(self._choice)
+            CurrentProfile(name=self.resolve(name)).save(self._choice)
         else:
             self._choice.unlink(missing_ok=True)
 
@@ -99,16 +109,37 @@ class Profiles:
         if name not in self and not self.journal_file(name).exists():
             raise self._missing(name)
         with self.lock(name):
-            if self.current() == name:
+            if self.current() == self.resolve(name):
                 self.choose(None)
             shutil.rmtree(self._folder_of(name))
 
     def unfinished(self, name: str) -> int:
         """How many answers wait in a lesson that was stopped, or cut short by a crash."""
         try:
-            return len(self._stopped(name).answers)
+            return len(Journal.load(self.journal_file(name)).answers)
         except NonverbalError:  # there is none, or it is damaged, which `teach` reports
             return 0
+
+    def sounds(self, name: str, vocabulary: Vocabulary) -> dict[str, Sound]:
+        """What plays for this listener in each state: its starting sound, until it is taught."""
+        taught = self.load(name).sounds if name in self else {}
+        return {key: taught.get(key, state.sound) for key, state in vocabulary.states.items()}
+
+    def summary(self, name: str, vocabulary: Vocabulary) -> Summary:
+        summary = Summary(self.resolve(name))
+        try:
+            if name in self:
+                profile = self.load(name)
+                summary = replace(
+                    summary,
+                    taught=True,
+                    not_learned=profile.not_learned_of(vocabulary),
+                    new_states=tuple(s for s in vocabulary.states if s not in profile.sounds),
+                )
+            stopped = self._stopped(name, vocabulary)
+        except NonverbalError as error:
+            return replace(summary, problem=str(error))
+        return replace(summary, unfinished=len(stopped.answers) if stopped else 0)
 
     def teach(
         self,
@@ -122,8 +153,9 @@ class Profiles:
     ) -> Lesson:
         """Resume the unfinished lesson for `name`; with none, or with `restart`, begin one.
 
-        With `refine`, a new lesson builds on the profile's answers. The lesson's last answer stores
-        the profile and makes it current, unless the answers look random. Undo takes both back.
+        With `refine`, a new lesson builds on the profile's answers, if they chose among the same
+        states. The lesson's last answer stores the profile and makes it current, unless nothing was
+        learned. Undo takes both back.
         """
         journal = Journal(
             learner=LearnerSettings(**settings.model_dump(include=set(LearnerSettings.specs()))),
@@ -131,14 +163,16 @@ class Profiles:
             vocabulary=vocabulary,
         )
         with ExitStack() as on_failure:
-            keeper = on_failure.enter_context(closing(Keeper(self, name)))
-            if refine:
-                profile = self.load(name)
-                earlier = _usable(profile.answers, profile.vocabulary, vocabulary)
+            writer = on_failure.enter_context(closing(ProfileWriter(self, self.resolve(name))))
+            if refine and _same_states((profile := self.load(name)).vocabulary, vocabulary):
+                earlier = _on_offer(profile.answers, vocabulary)
                 journal = journal.model_copy(update={"earlier": earlier})
-            if not restart and self.journal_file(name).exists():
-                journal = _resumed(self._stopped(name), journal)
-            lesson = Lesson(journal, keeper.keep, keeper.close)
+            if not restart and (stopped := self._stopped(name, vocabulary)):
+                journal = _resumed(stopped, journal)
+            fallback = {}
+            with suppress(NonverbalError):  # a damaged profile can be taught anew
+                fallback = self.sounds(name, vocabulary)
+            lesson = Lesson(journal, writer.save, writer.close, fallback)
             on_failure.pop_all()
         return lesson
 
@@ -154,14 +188,25 @@ class Profiles:
     def journal_file(self, name: str) -> Path:
         return self._folder_of(name) / "lesson.json"
 
-    def _stopped(self, name: str) -> Journal:
+    def _stopped(self, name: str, vocabulary: Vocabulary) -> Journal | None:
+        """The unfinished lesson, if there is one. One that cannot go on is an error."""
+        if not (path := self.journal_file(name)).exists():
+            return None
         try:
-            return Journal.load(self.journal_file(name))
+            journal = Journal.load(path)
         except NonverbalError as error:
             raise NonverbalError(f"{error}. Restart the lesson to discard that file") from None
+        if _same_states(journal.vocabulary, vocabulary):
+            return journal
+        if journal.answers:
+            raise NonverbalError(
+                "the unfinished lesson chose among other states"
+                f" ({', '.join(journal.vocabulary.states)}). Restart the lesson to discard it"
+            )
+        return None
 
     def _folder_of(self, name: str) -> Path:
-        return self.folder / checked_name(name)
+        return self.folder / self.resolve(name)
 
     def _file_of(self, name: str, revision: int) -> Path:
         return self._folder_of(name) / f"{revision}.json"
@@ -171,25 +216,97 @@ class Profiles:
         return NonverbalError(f"there is no profile {name!r}. The profiles are: {names}")
 
 
-def _resumed(stopped: Journal, wanted: Journal) -> Journal:
-    """The stopped lesson itself; or, if the learner or vocabulary has changed, its answers."""
-    if not stopped.answers and stopped.earlier != wanted.earlier:
-        return wanted
-    if (stopped.learner, stopped.vocabulary) == (wanted.learner, wanted.vocabulary):
-        return stopped
-    usable = partial(_usable, given_for=stopped.vocabulary, vocabulary=wanted.vocabulary)
-    return wanted.model_copy(
-        update={"earlier": usable(stopped.earlier), "answers": usable(stopped.answers)}
+class ProfileWriter:
+    """Stores a lesson's journal as it goes, and its profile at the end. It holds the lock."""
+
+    def __init__(self, profiles: Profiles, name: str) -> None:
+        self._profiles, self._name = profiles, name
+        self._journal_file = profiles.journal_file(name)
+        self._lock = profiles.lock(name)
+        self._revisions_at_end: dict[int, int] | None = None
+        self._revision: Path | None = None
+        self._chosen_before: str | None = None
+
+    def save(self, journal: Journal) -> None:
+        if journal.outcome:
+            self._end(journal, journal.outcome)
+        elif self._revisions_at_end is not None:
+            self._reopen(journal)
+        else:
+            journal.save(self._journal_file)
+
+    def close(self) -> None:
+        self._lock.close()
+
+    def _end(self, journal: Journal, outcome: Outcome) -> None:
+        profiles = self._profiles
+        self._revision = None
+        if outcome.trusted:
+            with suppress(NonverbalError):  # a damaged choice is not worth going back to
+                self._chosen_before = profiles.chosen()
+            self._revision = profiles.add_revision(self._name, _profile_from(journal, outcome))
+            try:
+                profiles.use(self._name)
+            except NonverbalError:  # the answer is refused, so it must leave nothing behind
+                self._revision.unlink()
+                raise
+        self._journal_file.unlink(missing_ok=True)
+        self._revisions_at_end = profiles.written_at(self._name)
+        self.close()
+
+    def _reopen(self, journal: Journal) -> None:
+        """The journal is written first, so that a crash on the way loses no answer."""
+        profiles, name = self._profiles, self._name
+        with ExitStack() as on_failure:
+            self._lock = on_failure.enter_context(profiles.lock(name))
+            if profiles.written_at(name) != self._revisions_at_end or profiles.unfinished(name):
+                raise NonverbalError(
+                    f"the profile {name!r} has changed since the lesson ended, so its last answer"
+                    " can no longer be undone"
+                )
+            journal.save(self._journal_file)
+            on_failure.callback(self._journal_file.unlink)
+            if self._revision:
+                if profiles.current() == name:
+                    profiles.choose(self._chosen_before)
+                self._revision.unlink()
+            on_failure.pop_all()
+        self._revisions_at_end = None
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, or in how an accent or apostrophe was typed."""
+    return unicodedata.normalize("NFD", name).casefold().replace("\u2019", "'")
+
+
+def _profile_from(journal: Journal, outcome: Outcome) -> Profile:
+    return Profile(
+        sounds=outcome.sounds,
+        not_learned=outcome.not_learned,
+        certainty=outcome.certainty,
+        doubts=outcome.doubts,
+        learner=journal.learner.learner,
+        taught=datetime.now(timezone.utc).replace(microsecond=0),
+        vocabulary=journal.vocabulary,
+        answers=journal.earlier + journal.answers,
     )
 
 
-def _usable(
-    answers: tuple[Answer, ...], given_for: Vocabulary, vocabulary: Vocabulary
-) -> tuple[Answer, ...]:
-    if answers and set(given_for.states) != set(vocabulary.states):
-        raise NonverbalError(
-            f"the earlier answers chose among other states ({', '.join(given_for.states)}), so a"
-            " lesson cannot go on from them: restart it, without refining"
-        )
-    offered = set(vocabulary.sounds)
-    return tuple(answer for answer in answers if answer.sound in offered)
+def _resumed(stopped: Journal, wanted: Journal) -> Journal:
+    """The stopped lesson itself; or, if the learner or the sounds have changed, its answers."""
+    vocabulary = wanted.vocabulary
+    if not stopped.answers and stopped.earlier != wanted.earlier:
+        return wanted
+    if (stopped.learner, stopped.vocabulary.sounds) == (wanted.learner, vocabulary.sounds):
+        return stopped.model_copy(update={"vocabulary": vocabulary})
+    earlier, answers = (_on_offer(old, vocabulary) for old in (stopped.earlier, stopped.answers))
+    return wanted.model_copy(update={"earlier": earlier, "answers": answers})
+
+
+def _same_states(one: Vocabulary, other: Vocabulary) -> bool:
+    return one.states.keys() == other.states.keys()
+
+
+def _on_offer(answers: tuple[Answer, ...], vocabulary: Vocabulary) -> tuple[Answer, ...]:
+    sounds = set(vocabulary.sounds)
+    return tuple(answer for answer in answers if answer.sound in sounds)

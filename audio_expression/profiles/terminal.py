@@ -1,18 +1,28 @@
 """A lesson in a terminal. It reads whole lines, so it works over ssh and with a screen reader."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from threading import Thread
 
 from audio_expression.playback.player import Player, Playing
 from audio_expression.profiles.lesson import Lesson, Outcome, Question
+from audio_expression.profiles.profile import Summary
 from audio_expression.sound import Sound
 from nonverbal_common.errors import NonverbalError
 
 BAR_WIDTH = 20
 WHICH_STATE, HOW_SURE = "What is the robot telling you? ", "How sure are you, from 0 to 10? "
 RATINGS = [str(rating) for rating in range(11)]
+
+
+def wants_new_lesson(summary: Summary, sounds: Mapping[str, Sound], player: Player) -> bool:
+    """Ask before a profile's sounds are replaced, and let its listener hear them."""
+    print(f"{summary.name} has these sounds, which a new lesson replaces:")
+    _list(sounds, summary.not_learned)
+    with suppress(EOFError, KeyboardInterrupt):
+        return _audition(sounds, player, "t begins that lesson") == "t"
+    return False
 
 
 def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
@@ -87,14 +97,22 @@ def _wants_undo(outcome: Outcome, player: Player, name: str) -> bool:
         _say("These answers give no sounds.")
         return _read("u undoes your last answer, and Enter ends: ") == "u"
     print(outcome.message)
-    for number, (state, sound) in enumerate(outcome.sounds.items(), 1):
-        print(f"  {number}  {state}: {sound}")
+    _list(outcome.sounds, outcome.not_learned)
     print(f"Stored as {name}, which the next start uses.", flush=True)
-    keys = _numbered(list(outcome.sounds))
-    prompt = "A number plays its sound, u undoes your last answer, and Enter ends: "
-    while (key := _read(prompt)) in keys:
-        _play(outcome.sounds[keys[key]], player)
-    return key == "u"
+    return _audition(outcome.sounds, player, "u undoes your last answer") == "u"
+
+
+def _list(sounds: Mapping[str, Sound], not_learned: Sequence[str]) -> None:
+    for number, (state, sound) in enumerate(sounds.items(), 1):
+        print(f"  {number}  {state}: {sound}{' (not learned)' if state in not_learned else ''}")
+
+
+def _audition(sounds: Mapping[str, Sound], player: Player, other_key: str) -> str:
+    """Play the sounds that are asked for, and return the first other thing typed."""
+    keys = _numbered(list(sounds))
+    while (key := _read(f"A number plays its sound, {other_key}, and Enter ends: ")) in keys:
+        _play(sounds[keys[key]], player)
+    return key
 
 
 def _numbered(states: Sequence[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from threading import Thread
 from typing import Any
 
 from nonverbal_hri.msg import Question, SoundStatus
-from nonverbal_hri.srv import Feedback, PlayState, StartLearning, Undo
+from nonverbal_hri.srv import Feedback, GetProfile, PlayState, StartLearning, Undo
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool, Trigger
 
@@ -65,7 +65,8 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._offer(Trigger, "~/replay", lambda *_: self._expression.teaching().replay())
         self._offer(Trigger, "~/stop_learning", lambda *_: self._expression.stop_learning())
         self._offer(SetBool, "~/mute", self._mute)
-        self._offer(PlayState, "~/play_state", lambda asked, _: self._expression.show(asked.state))
+        self._offer(PlayState, "~/play_state", self._play_state)
+        self.serve(GetProfile, "~/get_profile", self._get_profile)
         self.every(TICK_SECONDS, self._tick)
         self._publish()
         # The learner's libraries take longer to load than all the rest: no service should wait.
@@ -154,6 +155,17 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         self._expression.undo(request.question_id)
         if had_ended and self.settings.profile == self._expression.teaching().profile:
             self.set_parameters([Parameter("profile", value=self._profile_before)])
+
+    def _play_state(self, request: Any, response: Any) -> None:
+        self._expression.show(request.state, request.profile)
+
+    def _get_profile(self, request: Any, response: Any) -> str:
+        name = request.profile or self._expression.profile
+        summary = self._profiles.summary(name, self._expression.vocabulary)
+        response.profile, response.taught = summary.name, summary.taught
+        response.unfinished = summary.unfinished
+        response.not_learned, response.new_states = summary.not_learned, summary.new_states
+        return summary.problem
 
     def _mute(self, request: Any, response: Any) -> None:
         self._expression.muted = request.data

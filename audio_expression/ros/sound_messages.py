@@ -28,6 +28,7 @@ def status_message(expression: Expression, problem: str) -> SoundStatus:
         state=expression.announcer.state,
         profile=tutor.profile if tutor else expression.profile,
         taught=expression.taught,
+        not_learned=list(expression.not_learned),
         unfinished=expression.unfinished,
         learning=tutor is not None,
         muted=expression.muted,

@@ -32,7 +32,7 @@ def teach(settings=LONG, **options):
 
 def in_memory(learner):
     journal = Journal(learner=LearnerSettings(learner=learner), seed=0, vocabulary=STUDY_VOCABULARY)
-    return Lesson(journal, keep=lambda _: None)
+    return Lesson(journal, save=lambda _: None)
 
 
 @contextmanager
@@ -161,7 +161,7 @@ def test_another_learner_takes_over_the_answers(first, second):
 
 def test_a_full_disk_refuses_each_answer_and_loses_none():
     lesson = teach(LearnerSettings())
-    undisturbed = Lesson(lesson.journal, keep=lambda _: None)
+    undisturbed = Lesson(lesson.journal, save=lambda _: None)
     while question := lesson.question:
         with pytest.raises(NonverbalError, match="cannot write"), full_disk():
             lesson.answer(question.id, None, 0)

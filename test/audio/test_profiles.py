@@ -139,10 +139,11 @@ def test_a_copy_on_another_robot_can_be_refined_there(tmp_path, monkeypatch):
 
 def test_answers_among_other_states_are_not_built_on():
     teach("ada")
+    assert Profiles().summary("ada", OTHER_STATES).new_states == ("charging",)
+    assert not teach("ada", count=0, vocabulary=OTHER_STATES, refine=True).journal.earlier
     teach("bo", count=2)
-    for name, refine in [("ada", True), ("bo", False)]:
-        with pytest.raises(NonverbalError, match="other states"):
-            teach(name, vocabulary=OTHER_STATES, refine=refine)
+    with pytest.raises(NonverbalError, match="other states"):
+        teach("bo", vocabulary=OTHER_STATES)
     assert Profiles().unfinished("bo") == 2
     assert teach("bo", count=0, vocabulary=OTHER_STATES, restart=True).question.number == 1
 
@@ -164,7 +165,7 @@ def test_a_name_cannot_leave_the_folder(name):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"version": 1', '"version": 2', "Upgrade"),
+        ('"version": 1', '"version": 99', "Upgrade"),
         ('"listener profile"', '"lesson"', "not a listener profile"),
         ('"bpm": 180', '"bpm": 0', "bpm must be"),
         ("}\n", "", "not a listener profile"),

@@ -1,0 +1,54 @@
+"""A real browser. A test module imports both fixtures: `browser` and `visit`."""
+
+import shutil
+from urllib.parse import urljoin
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
+LOG_REFUSED_SOUND = """
+const play = Audio.prototype.play;
+Audio.prototype.play = function () {
+  const started = play.call(this);
+  started.catch((error) => console.log(error.name));
+  return started;
+};
+"""
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--autoplay-policy=document-user-activation-required"],
+        )
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a link on a new device. No script may fail, and nothing may load from elsewhere."""
+    faults, devices = [], []
+
+    def visit(link, **options):
+        device, site = browser.new_context(**options), urljoin(link, "/")
+        devices.append(device)
+        device.set_default_timeout(60_000)
+        device.on("weberror", lambda raised: faults.append(raised.error))
+        device.on("console", lambda said: "Security Policy" in said.text and faults.append(said))
+        device.on("request", lambda sent: site in sent.url or faults.append(sent.url))
+        device.add_init_script(LOG_REFUSED_SOUND)
+        page = device.new_page()
+        page.goto(link, wait_until="commit")
+        return page
+
+    yield visit
+    for device in devices:
+        device.close()
+    assert not faults
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
