@@ -101,7 +101,7 @@ def test_a_name_cannot_leave_its_folder(name):
         checked_name(name)
 
 
-@pytest.mark.parametrize("name", ["O'Brien", "प्रिया", "Zoe\u0308", "می\u200cرا", "x" * 60])
+@pytest.mark.parametrize("name", ["O'Brien", "प्रिया", "Zoe\u0308", "क्\u200cष", "x" * 60])
 def test_peoples_names_are_names(name):
     assert checked_name(name) == name
 
