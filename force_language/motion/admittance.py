@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from force_language.motion.profile import TURN_LEVER
 from nonverbal_common.arrays import Array
 from nonverbal_common.settings import Settings, setting
 
-TURN_LEVER = 0.15  # m: a torque of 0.15 N m counts as 1 N
 TURN_RADIUS = 0.5  # m: the force that gives 0.5 m/s gives 1 rad/s
 STEEPEST_SLOPE = math.tan(math.radians(10))
 ARM_SPEED_LIMIT = 0.25  # m/s

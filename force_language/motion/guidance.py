@@ -5,13 +5,9 @@ from enum import Enum
 
 import numpy as np
 
-from force_language.motion.admittance import (
-    TURN_LEVER,
-    Admittance,
-    AdmittanceSettings,
-    effort_of,
-)
+from force_language.motion.admittance import Admittance, AdmittanceSettings, effort_of
 from force_language.motion.intent import LoadDetector, PushGate
+from force_language.motion.profile import TURN_LEVER
 from nonverbal_common.arrays import Array
 from nonverbal_common.settings import setting
 from nonverbal_common.topic_names import Topic, TopicOrNone

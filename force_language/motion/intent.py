@@ -34,26 +34,26 @@ class PushGate:
         self._heading_at = -math.inf
         self._recent_speed = 0.0
         self._onset: deque[tuple[float, Array]] = deque()
-        self._opens_at = self._before = -math.inf
+        self._wait, self._sampled_at = ONSET, -math.inf
 
     def update(self, effort: Array, speed: float, now: float) -> Array:
         """The effort, or zero. `speed` is the robot's, since its braking shakes the handle."""
-        elapsed, self._before = max(now - self._before, 0.0), now
+        settings = self._settings
+        elapsed, self._sampled_at = max(now - self._sampled_at, 0.0), now
         self._recent_speed = max(speed, self._recent_speed * math.exp(-elapsed / INERTIA_DECAY))
-        inertia = INERTIA_SHARE * self._settings.damping * self._recent_speed
-        pushing = math.hypot(*effort) > max(self._settings.deadband, inertia)
-        if self._open and now - self._heading_at > DROPOUT + elapsed:
-            self._open = False
-        if self._open:
-            if not pushing or effort @ self._heading < 0:
-                return np.zeros(4)
-            self._heading, self._heading_at = effort, now
-            return effort
-        if pushing:
-            self._open = self._has_lasted(effort, now)
-        if self._open or not pushing:
+        inertia = INERTIA_SHARE * settings.damping * self._recent_speed
+        pushing = math.hypot(*effort) > max(settings.deadband, inertia)
+        if not pushing or elapsed > settings.timeout:
             self._onset.clear()
-        return effort if self._open else np.zeros(4)
+        if now - self._heading_at > DROPOUT + min(elapsed, settings.timeout):
+            self._open = False
+        if pushing and not self._open:
+            self._open = self._has_lasted(effort, now)
+        if not (self._open and pushing and effort @ self._heading > 0):
+            return np.zeros(4)
+        self._onset.clear()
+        self._heading, self._heading_at = effort, now
+        return effort
 
     def _has_lasted(self, effort: Array, now: float) -> bool:
         onset = self._onset

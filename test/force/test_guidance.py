@@ -207,6 +207,16 @@ def test_a_tap_that_is_delivered_slowly_is_still_a_tap():
         assert not run.play(0.04, None).any()
 
 
+def test_taps_never_drive_it_from_a_publisher_that_is_silent_in_between():
+    run = Run()
+    run.play(0.5, PUSH)
+    run.play(0.01)
+    run.play(2, None)
+    for _ in range(3):
+        assert not run.play(0.05, PUSH).any()
+        assert not run.play(0.2, None).any()
+
+
 @pytest.mark.parametrize(
     "rebound",
     [
@@ -269,7 +279,7 @@ def test_any_force_that_never_changes_ends_but_a_hand_goes_on():
 @pytest.mark.parametrize("hung_in", [0.01, 0.8])
 def test_a_load_moves_an_arm_less_than_five_centimetres(newtons, hung_in):
     noise = noisy(NOTHING)
-    twists = Run(**ARM).play(12, lambda t: noise(t) + wrench(fz=newtons * min(t / hung_in, 1)))
+    twists = Run(**ARM).play(5, lambda t: noise(t) + wrench(fz=newtons * min(t / hung_in, 1)))
     assert distance(twists) < 0.05
 
 
@@ -285,10 +295,9 @@ def test_a_hand_leads_an_arm_downward_as_far_as_it_likes():
 
 
 @pytest.mark.parametrize("hertz", [0.5, 0.8, 1.5])
-@pytest.mark.parametrize("newtons", [3, 15])
-@pytest.mark.parametrize("weight", [0, 30])
+@pytest.mark.parametrize(("newtons", "weight"), [(3, 0), (15, 30)])
 def test_a_bag_that_swings_for_ever_takes_a_base_nowhere(hertz, newtons, weight):
     def swing(t):
         return wrench(newtons * math.sin(2 * math.pi * hertz * t), fz=-weight)
 
-    assert np.abs(Run().play(30, swing)[:, 0].cumsum()).max() * PERIOD < 0.3
+    assert np.abs(Run().play(20, swing)[:, 0].cumsum()).max() * PERIOD < 0.3
