@@ -68,7 +68,9 @@ def show(
     for state, sound in profile.sounds.items():
         certainty = (profile.certainty or {}).get(state)
         expected = "not estimated" if certainty is None else f"{certainty:.0%}"
-        table.add_row(state, str(sound), "not learned" if state in profile.not_learned else expected)
+        table.add_row(
+            state, str(sound), "not learned" if state in profile.not_learned else expected
+        )
     _print(table)
     for doubt in profile.doubts:
         print(doubt)

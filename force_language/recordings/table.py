@@ -4,13 +4,17 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from force_language.recordings.columns import ForceColumns, choose_columns, is_expected
-from force_language.recordings.counts import check_newtons
-from force_language.recordings.headings import seconds_named, topic_of
+from force_language.recordings.columns import (
+    ForceColumns,
+    choose_columns,
+    is_expected,
+    seconds_named,
+    topic_of,
+)
 from force_language.recordings.settings import RecordingSettings
 from force_language.recordings.times import (
     SECONDS,
@@ -23,8 +27,17 @@ from force_language.samples import Samples
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables import Column
+from nonverbal_common.tables.headings import factor, known_units
 from nonverbal_common.tables.layout import Layout, find_layout
-from nonverbal_common.tables.units import factor, known_units
+from nonverbal_common.tables.reading import read_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HEAVY, HEAVIEST = 250.0, 1500.0
+"""Newtons along one axis: above the first they may be raw counts, above the second they are."""
+NO_READING = 1e5
+OPENING_ROWS = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -45,24 +58,19 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
         columns = replace(columns, torque=[])
     wanted = _wanted(layout, columns, settings)
     frame = "" if columns.frame is None else "".join(layout.first_cells(columns.frame)[:1])
-
-    from nonverbal_common.tables.rows import read_up_to_fault
-
     times, first = _Times(layout, columns, settings), layout.headings[columns.force[0]]
     unit_known, notice = bool(settings.scale or first.unit), columns.notice
-    shared_rows = layout.headings[0].text == "__time" or topic_of(first)
-    for _, values in read_up_to_fault(layout, wanted):
-        if shared_rows:  # PlotJuggler leaves the force empty in the rows of other topics
-            own = ~np.isnan([values[at] for at in columns.force]).all(axis=0)
-            values = {at: column[own] for at, column in values.items()}
-        force = np.array([values[at] for at in columns.force]).T
-        if not len(force):
+    for rows in read_blocks(layout, wanted):
+        # PlotJuggler leaves the force empty in the rows of other topics.
+        if layout.headings[0].text == "__time" or topic_of(first):
+            rows = rows.dropna(subset=columns.force, how="all")
+        if not len(force := rows[columns.force].to_numpy(copy=True)):
             continue
-        if not unit_known and np.isfinite(force).all(axis=1).any():
-            check_newtons(path, force)
+        if not unit_known and np.isfinite(force).any():
+            _check_newtons(path, force)
             unit_known = True
-        torque = np.array([values[at] for at in columns.torque]).T if columns.torque else None
-        samples = Samples(*times.of(values, len(force)), force, torque, frame)
+        torque = rows[columns.torque].to_numpy(copy=True) if columns.torque else None
+        samples = Samples(*times.of(rows), force, torque, frame)
         if notice:  # only now, so that a refusal comes alone
             log.warning(notice)
             notice = ""
@@ -87,6 +95,21 @@ def _wanted(
     return wanted
 
 
+def _check_newtons(path: Path, force: Array) -> None:
+    """Refuse a sensor's raw counts, in a table that names no unit."""
+    force = np.nan_to_num(force[np.isfinite(force).any(axis=1)], posinf=0, neginf=0)
+    rest = np.abs(np.median(force[:OPENING_ROWS], axis=0))
+    loads = np.abs(force).max(axis=1)
+    reach = np.quantile(np.where(loads < NO_READING, loads, 0), 0.99)  # not that of a spike
+    coarse = np.abs(force - force.round(1 if rest.max() > HEAVY else 0)).max() < 1e-4
+    # A heavy tool loads mainly one axis. Counts rest high on several, or come in coarse steps.
+    if (size := max(rest.max(), reach)) > (HEAVY if coarse else HEAVIEST) or sum(rest > HEAVY) > 1:
+        raise NonverbalError(
+            f"{path} reaches {size:.0f}, so it seems to hold a sensor's raw counts, not newtons."
+            " Give the newtons per count with --scale, or --scale 1 if they are newtons"
+        )
+
+
 class _Times:
     """Each time column's unit is settled by its first stretch."""
 
@@ -101,11 +124,11 @@ class _Times:
             for at in columns.stamp[:1] if columns.time is None else [columns.time]:
                 self._seconds.setdefault(at, SECONDS[settings.time_unit])
 
-    def of(self, values: dict[int, Any], count: int) -> tuple[Array, Array]:
+    def of(self, rows: "pd.DataFrame") -> tuple[Array, Array]:
         """The stamps and the receive times; either stands in for the other."""
         time, parts = self._columns.time, self._columns.stamp
-        stamp = sum((self._in_seconds(at, values[at]) for at in parts), np.zeros(count))
-        received = stamp if time is None else self._in_seconds(time, values[time])
+        stamp = sum((self._in_seconds(at, rows[at]) for at in parts), np.zeros(len(rows)))
+        received = stamp if time is None else self._in_seconds(time, rows[time])
         if not self._checked and (fault := fault_in_times(received)) and fault_in_times(stamp):
             raise NonverbalError(
                 f"{self._layout.path}: its times {fault}. To do without them, give the samples"
@@ -114,8 +137,8 @@ class _Times:
         self._checked = True
         return stamp if parts else received, received
 
-    def _in_seconds(self, at: int, column: Any) -> Array:
-        if column.dtype.kind != "f":
+    def _in_seconds(self, at: int, cells: "pd.Series[Any]") -> Array:
+        if (column := cells.to_numpy()).dtype.kind != "f":
             return seconds_of_day(column)
         if at not in self._seconds:
             try:

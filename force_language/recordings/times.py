@@ -7,47 +7,39 @@ import numpy as np
 
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.tables.columns import Heading
+from nonverbal_common.tables.headings import Heading, factor
 from nonverbal_common.tables.layout import is_number
-from nonverbal_common.tables.units import factor
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 # `rostopic echo -p` and PlotJuggler name no unit, but always use the same.
 UNITS_BY_TOOL = {"%time": "ns", "field.header.stamp": "ns", "__time": "s"}
-SENSOR_RATES_HZ = (4.5, 8500.0)
 USABLE_STEPS = (2e-5, 1.5)
 JITTER = 0.25
 SHORTEST_LAP = 3.0
 """Seconds. Times that go back more often than this are not those of a looped recording."""
-UNIX_TIMES = (1e9, 4e9)
 TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 
 
 def seconds_per_unit(heading: Heading, times: Array) -> float:
-    """By the heading, or else by the one unit that makes these a date or a force sensor's rate."""
-    unit = heading.unit or UNITS_BY_TOOL.get(heading.text, heading.text)
-    if (named := factor(unit, "s")) is not None:
+    """The heading's unit, else the one that gives a Unix time, else the largest to give 2 Hz."""
+    if named := factor(heading.unit or UNITS_BY_TOOL.get(heading.text, heading.text), "s"):
         return named
     times = times[np.isfinite(times) & (times != 0)]
     if len(times) < 3 or not (step := _usual_step(times)):
         return 1.0  # they time no contact in any unit
-    rated = [
-        u for u, s in SECONDS.items() if 1 / SENSOR_RATES_HZ[1] < step * s < 1 / SENSOR_RATES_HZ[0]
-    ]
-    date = np.median(times)
-    dated = [
-        u for u, s in SECONDS.items() if UNIX_TIMES[0] < date * s < UNIX_TIMES[1] and step * s < 0.9
-    ]
+    # 2 Hz in one unit is 2 kHz in the next, and only a long log can be the fast one.
+    longest_step = 0.475 if len(times) > 2000 else 0.525
+    dated = [s for s in SECONDS.values() if 1e9 < np.median(times) * s < 4e9 and step * s < 0.9]
+    rated = [s for s in SECONDS.values() if step * s < longest_step]
     if heading.unit and not dated:
         raise NonverbalError(f"is in {heading.unit!r:.30}: give --time-unit, or --rate")
     counts_rows = (np.diff(times) == 1).all()
-    units = dated or ([] if counts_rows else rated)
-    if len(units) != 1:
+    if not dated and (counts_rows or not rated):
         raise NonverbalError(
             f"goes up by {step:.3g} a row, which does not settle its unit: give --time-unit"
             f" ({', '.join(SECONDS)}), another --time-column, or --rate"
         )
-    return SECONDS[units[0]]
+    return (dated or rated)[0]
 
 
 def seconds_of_day(texts: Iterable[str]) -> Array:

@@ -1,20 +1,23 @@
-"""How a table is laid out, from its first lines: separator, header, units and first row."""
+"""A table's text, and its layout as its first lines show it: separator, header and units."""
 
 import csv
+import gzip
 import re
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from pathlib import Path
+from typing import IO
 
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.tables.columns import Heading
-from nonverbal_common.tables.text import blocks
-from nonverbal_common.tables.units import is_unit
+from nonverbal_common.tables.headings import Heading, is_unit
 
 # A comma may be a decimal mark and a space may be part of a name, so they come last.
 SEPARATORS = ("\t", ";", ",", " ")
 HEAD_LINES = 200
+BLOCK_LENGTH = MAX_LINE_LENGTH = 1_000_000
+NOT_TEXT = "is not a table of UTF-8 text: from a spreadsheet, save it as 'CSV UTF-8'"
 MAX_COLUMNS = 10_000
 NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 WORD_AND_UNIT = re.compile(r"[^\s(\[]\S* [(\[][^\s\d]+[)\]]|\S+")
@@ -33,8 +36,6 @@ class Layout:
     skipped: int
     """The number of lines above the first row of data."""
     first_rows: tuple[Row, ...]
-    spaced: bool
-    """Whether a space follows the separator."""
 
     def title(self, at: int) -> str:
         """A column's heading or number, for a message."""
@@ -43,10 +44,58 @@ class Layout:
     def first_cells(self, at: int) -> list[str]:
         return [row[at] for row in self.first_rows if at < len(row)]
 
+    def position(self, name: str) -> int | None:
+        """Where the column of this name is. Two of them are an error."""
+        places = [at for at, h in enumerate(self.headings) if h.text == name] or [
+            at for at, h in enumerate(self.headings) if h.text and h.is_called(name)
+        ]
+        if len(places) > 1:
+            raise NonverbalError(
+                f"{self.path}: columns {places[0] + 1} and {places[1] + 1} are both called"
+                f" {name!r:.60}. Rename or remove one"
+            )
+        return places[0] if places else None
+
     def listed(self) -> str:
         """The headings, for a message."""
         names = [f"{heading.text!r:.60}" for heading in self.headings if heading.text]
         return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
+
+
+def blocks(path: Path) -> Iterator[str]:
+    """The text in blocks of whole rows, with every kind of line end as a newline."""
+    if path.is_fifo() or path.is_char_device():
+        raise NonverbalError(f"{path} is a stream, which cannot be read twice: save it to a file")
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            while block := file.read(BLOCK_LENGTH):
+                block += _rest_of_row(file, in_quotes=block.count('"') % 2)
+                if "\0" in block:  # a logger that loses power leaves them after its last rows
+                    if rows := block[: block.rfind("\n", 0, block.index("\0")) + 1]:
+                        yield rows
+                    raise NonverbalError(f"{path} holds NUL bytes: it is damaged, or {NOT_TEXT}")
+                if len(block) - block.rfind("\n", 0, -1) > MAX_LINE_LENGTH + 2:
+                    raise NonverbalError(
+                        f"{path} has a line longer than the limit of {MAX_LINE_LENGTH:,} characters"
+                    )
+                yield block
+    except UnicodeDecodeError:
+        raise NonverbalError(f"{path} {NOT_TEXT}") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise NonverbalError(f"{path} is cut short, or is not a gzip file: {error}") from None
+    except OSError as error:
+        raise NonverbalError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _rest_of_row(file: IO[str], in_quotes: int) -> str:
+    """A quoted cell may hold line ends."""
+    rest = ""
+    while len(rest) <= MAX_LINE_LENGTH and (line := file.readline(MAX_LINE_LENGTH + 1)):
+        rest += line
+        if not (in_quotes := (in_quotes + line.count('"')) % 2):
+            break
+    return rest
 
 
 def find_layout(path: Path, expected: Callable[[Heading], bool]) -> Layout:
@@ -76,9 +125,8 @@ def find_layout(path: Path, expected: Callable[[Heading], bool]) -> Layout:
             f"{path} has {len(names)} words in its header and {width} values in a row: between"
             " spaces, each heading must be one word"
         )
-    spaced = any(f"{separator} " in line for line in lines[start:])
     written = "" if header is None else lines[header]
-    return Layout(path, separator, written, headings, start, first_rows, spaced)
+    return Layout(path, separator, written, headings, start, first_rows)
 
 
 def is_number(cell: str) -> bool:

@@ -63,6 +63,12 @@ def test_rows_are_indexed_by_their_line(tmp_path):
     assert list(read_table(saved(tmp_path, SAVED_AS["empty rows"]), COLUMNS).index) == [4, 7]
 
 
+def test_a_quoted_line_end_is_kept_wherever_it_falls_in_a_long_table(tmp_path):
+    text = "x" * 5000 + "\n# no comment\n" + "y" * 4000
+    path = saved(tmp_path, csv_bytes(["trial_id", "t", "fx"], [(text, 0, 0)] * 400))
+    assert list(read_table(path, COLUMNS).trial_id) == [text] * 400
+
+
 def test_a_header_alone_is_a_table_of_no_rows(tmp_path):
     table = read_table(saved(tmp_path, "trial_id,t,fx"), [*COLUMNS, Column("x", optional=True)])
     assert table.shape == (0, 3)

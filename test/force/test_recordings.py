@@ -14,6 +14,7 @@ from force_language.recordings.wrenches import decode_wrenches
 from force_language.samples import Samples
 from nonverbal_common.errors import NonverbalError
 from support.bags import FORMATS, TYPES, Entry, build, wrench_messages, write_bag
+from support.data import real_data
 
 EPOCH = 1_700_000_000
 T = np.arange(300) / 100
@@ -219,6 +220,32 @@ def test_each_tools_table_gives_the_forces_and_their_times(tmp_path, form):
     assert (found.frame == "tool0") == ("tool0" in TABLES[form][1])
 
 
+@pytest.mark.parametrize("per_second", [1, 1e3, 1e6, 1e9])
+@pytest.mark.parametrize("rate", [2, 3, 4.4, 6, 8.4, 50, 990, 2000])
+def test_the_unit_of_time_is_found_from_2_hz_to_2_khz(tmp_path, rate, per_second):
+    count = max(60, round(2 * rate))
+    times = (np.arange(count) + np.random.default_rng(0).uniform(0, 0.2, count)) / rate
+    rows = np.column_stack([times * per_second, np.ones((count, 3))])
+    np.savetxt(tmp_path / "forces.csv", rows, header="time fx fy fz")
+    np.testing.assert_allclose(read(tmp_path / "forces.csv").stamp, times)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate"), [("slow_pulls", 4), ("slow_close_pushes", 5), ("slow_twists", 10)]
+)
+def test_real_slow_logs_are_read_in_seconds(name, rate):
+    stamps = read(real_data("recordings") / f"{name}.csv").stamp
+    assert len(stamps) / np.ptp(stamps) == pytest.approx(rate, rel=0.25)
+
+
+@pytest.mark.parametrize("unused", ["nan", ""])
+def test_an_unused_axis_is_nan_and_the_others_are_still_read_and_checked(tmp_path, unused):
+    found = read(table(tmp_path, "t,fx,fy,fz", "{s},{x[0]},{x[1]}," + unused))
+    np.testing.assert_allclose(found.force, SAMPLES.force * [1, 1, np.nan])
+    with pytest.raises(NonverbalError, match="raw counts"):
+        read(table(tmp_path, "t,fx,fy,fz", "{s},512,512," + unused))
+
+
 def test_a_european_spreadsheet_in_other_units_is_converted(tmp_path):
     path = table(tmp_path, "Versuch 1\n\nZeit (ms),Fx (kN),Fy (kN),Fz (kN)", "{ms},{f}")
     text = path.read_text().replace(",", ";").replace(".", ",").replace("\n", "\r\n")
@@ -273,7 +300,7 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(
     np.testing.assert_allclose(found.stamp, T)
 
 
-@pytest.mark.parametrize("good_rows", [1, 300, 99_999, 100_001])
+@pytest.mark.parametrize("good_rows", [1, 300, 100_000])
 @pytest.mark.parametrize(
     ("ending", "message"),
     [

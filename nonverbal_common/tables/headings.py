@@ -1,12 +1,13 @@
-"""The units that a heading may name, each as a multiple of its SI unit."""
+"""A column's heading, and the units that it may name."""
 
 import re
 import unicodedata
+from dataclasses import dataclass
 
 POUND_FORCE = 4.4482216152605
 KILOGRAM_FORCE = 9.80665
 
-# The first spelling of each is the one that messages suggest.
+# Each unit as a multiple of its SI unit. The first spelling is for messages.
 SPELLINGS = {
     "s": {
         "s sec secs second seconds": 1.0,
@@ -33,6 +34,14 @@ SPELLINGS = {
         "lbf-ft ft-lbf lb-ft ft-lb": POUND_FORCE * 0.3048,
     },
 }
+MAX_HEADING_LENGTH = 500
+
+# `Fx (kN)`, `Fx [kN]`; but `force[0]` and `Force (X)` name an axis.
+BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[{]\s*(?:in )?(?![xyzXYZ]\W$)([^\d\s][^()\[\]{}]*)[)\]}]")
+# `Force (kN) X`
+INNER_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]](.+)")
+# `time_ms`, `Fx / kN`, `Fx in kN`
+TRAILING_UNIT = re.compile(r"(.+?)(?: in |[ _/.,-]{1,3})([^\W_]+)")
 
 
 def plain(text: str) -> str:
@@ -57,3 +66,26 @@ def factor(unit: str, si: str) -> float | None:
 
 def known_units(si: str) -> str:
     return ", ".join(names.split()[0] for names in SPELLINGS[si])
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    """As written."""
+    name: str
+    """Without the unit."""
+    unit: str = ""
+
+    @classmethod
+    def parse(cls, cell: str) -> "Heading":
+        text = cell.strip()[:MAX_HEADING_LENGTH]
+        if match := BRACKETED_UNIT.fullmatch(text):
+            return cls(text, match[1], match[2].strip())
+        if (match := INNER_UNIT.fullmatch(text)) and is_unit(match[2]):
+            return cls(text, match[1] + match[3], match[2])
+        if (match := TRAILING_UNIT.fullmatch(text)) and is_unit(match[2]):
+            return cls(text, match[1], match[2])
+        return cls(text, text)
+
+    def is_called(self, name: str) -> bool:
+        return plain(name) in (plain(self.name), plain(self.text))
