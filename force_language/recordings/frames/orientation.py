@@ -1,10 +1,11 @@
 """The sign and rotation of a sensor, from pushes whose directions are known."""
 
+import warnings
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from force_language.recordings.frames.rotations import from_angles, to_angles
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
@@ -32,14 +33,17 @@ def orient(forward: Array, left: Array, up: Array | None = None) -> dict[str, An
     is_rotation = np.allclose(square @ square.T, np.eye(3))
     if is_rotation and _degrees_between(square, rotation) < SQUARE_WITHIN_DEGREES:
         rotation = square
-    return {"sign": sign, "rotation": tuple((np.round(to_angles(rotation)) + 0.0).tolist())}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of gimbal lock, where SciPy's choice of angles is right
+        angles = Rotation.from_matrix(rotation).as_euler("xyz", degrees=True)
+    return {"sign": sign, "rotation": tuple((np.round(angles) + 0.0).tolist())}
 
 
 def find_sign(forward: Array, left: Array) -> int:
     """The setting `sign`, from the impulses of pushes that tf has already turned."""
     axes = _axes(forward, left)
-    for sign, yaw in ((1, 0), (-1, 180)):
-        if _degrees_between(axes, from_angles((0, 0, yaw))) < MAX_SKEW_DEGREES:
+    for sign in (1, -1):
+        if _degrees_between(axes, np.diag([sign, sign, 1.0])) < MAX_SKEW_DEGREES:
             return sign
     raise NonverbalError(
         "the pushes were neither along the frame's x and y axes nor against them: try again, or"
@@ -65,4 +69,4 @@ def _unit(impulse: Array) -> Array:
 
 
 def _degrees_between(a: Array, b: Array) -> float:
-    return float(np.degrees(np.arccos(np.clip((np.trace(a @ b.T) - 1) / 2, -1, 1))))
+    return float(np.degrees(Rotation.from_matrix(a @ b.T).magnitude()))

@@ -4,14 +4,13 @@ A sample is turned by the newest transform that had been received when it was. S
 part: a sensor's are often on another clock than the robot's, and no sample has to wait.
 """
 
+import struct
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from force_language.recordings.frames.rotations import from_quaternions
-from force_language.recordings.frames.tf_messages import unpack_rotations
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
@@ -32,7 +31,10 @@ class _Link:
     """How one frame has been turned in its parent."""
 
     def __init__(self, parent: str, static: bool) -> None:
-        self.parent, self.static = parent, static
+        # Importing it takes 0.3 s, which a node with no use for tf is spared.
+        from scipy.spatial.transform import Rotation
+
+        self.parent, self.static, self._from_quaternions = parent, static, Rotation.from_quat
         self._times, self._quaternions = np.empty(0), np.empty((0, 4))
 
     def extend(self, times: Array, quaternions: Array) -> None:
@@ -52,12 +54,13 @@ class _Link:
         newest = np.searchsorted(self._times, times, side="right") - 1
         used = np.maximum(newest, 0)
         first = used.min()
-        matrices = from_quaternions(self._quaternions[first : used.max() + 1])[used - first]
+        rotations = self._from_quaternions(self._quaternions[first : used.max() + 1])
+        matrices: Array = rotations.as_matrix()[used - first]
         if not self.static:
             # One that has been sent only once is as good as static.
             period = np.where(used > 0, self._times[used] - self._times[used - 1], np.inf)
-            patience = np.maximum(STALE_AFTER_S, STALE_AFTER_PERIODS * period)
-            matrices[(newest < 0) | (times > self._times[used] + patience)] = np.nan
+            timeout = np.maximum(STALE_AFTER_S, STALE_AFTER_PERIODS * period)
+            matrices[(newest < 0) | (times > self._times[used] + timeout)] = np.nan
         return matrices
 
 
@@ -68,14 +71,14 @@ class Transforms:
     def add(
         self, raw: Sequence[bytes], received: ArrayLike, static: bool = False, encoding: str = "cdr"
     ) -> None:
-        """Serialised TFMessages, in the order received. What is no rotation is passed over."""
+        """Serialised TFMessages, in the order received. Invalid quaternions are ignored."""
         times = np.broadcast_to(np.asarray(received, dtype=float), len(raw))
-        news = defaultdict(list)
-        for parent, child, numbers, quaternions in unpack_rotations(raw, encoding):
+        updates = defaultdict(list)
+        for parent, child, numbers, quaternions in _unpack_rotations(raw, encoding):
             valid = np.abs(np.abs(quaternions).max(axis=1) - 1) < 0.75
             if child and child != parent and valid.any():
-                news[child].append((parent, numbers[valid], quaternions[valid]))
-        for child, parts in news.items():
+                updates[child].append((parent, numbers[valid], quaternions[valid]))
+        for child, parts in updates.items():
             parent = max(parts, key=lambda part: part[1][-1])[0]
             link = self._links.get(child)
             if link is None and len(self._links) >= MAX_FRAMES:
@@ -141,3 +144,52 @@ class Transforms:
                 raise NoTransform(f"tf has a loop through {link.parent!r:.80}")
             line.append(link.parent)
         return line
+
+
+def _unpack_rotations(
+    raw: Sequence[bytes], encoding: str
+) -> Iterator[tuple[str, str, NDArray[np.int_], Array]]:
+    """A parent, a child, the numbers of the messages that link them, and the quaternions in those.
+
+    Messages with the same frames have the same layout, so they are unpacked together: an arm sends
+    thousands of transforms a second. A pair may come several times. Malformed messages are ignored.
+    """
+    by_length = defaultdict(list)
+    for number, message in enumerate(raw):
+        by_length[len(message)].append(number)
+    for length, listed in by_length.items():
+        numbers = np.array(listed)
+        matrix = np.frombuffer(b"".join([raw[number] for number in listed]), np.uint8)
+        matrix = matrix.reshape(len(listed), length)
+        while len(numbers):
+            try:
+                links, fixed, order = _layout(raw[numbers[0]], encoding == "cdr")
+            except struct.error:
+                numbers, matrix = numbers[1:], matrix[1:]
+                continue
+            alike = (matrix[:, fixed] == matrix[0, fixed]).all(axis=1)
+            for parent, child, at in links:
+                quaternions = matrix[alike, at : at + 32].view(f"{order}f8")
+                yield parent, child, numbers[alike], quaternions
+            numbers, matrix = numbers[~alike], matrix[~alike]
+
+
+def _layout(message: bytes, cdr: bool) -> tuple[list[tuple[str, str, int]], list[int], str]:
+    """Each parent, child and quaternion's offset; the offsets of the framing; the byte order."""
+    order = ">" if cdr and message[1:2] == b"\0" else "<"
+    at = 4 if cdr else 0
+    (count,) = struct.unpack_from(f"{order}I", message, at)
+    links, fixed = [], [*range(at := at + 4)]
+    for _ in range(count):
+        at += 8 if cdr else 12  # the stamp, and in ROS 1 a counter
+        names = []
+        for _ in ("parent", "child"):
+            at += -at % 4 if cdr else 0
+            (length,) = struct.unpack_from(f"{order}I", message, at)
+            (name,) = struct.unpack_from(f"{length}s", message, at + 4)
+            names.append(name.rstrip(b"\0").decode(errors="replace").lstrip("/"))
+            fixed += range(at, at := at + 4 + length)
+        at += ((4 - at) % 8 if cdr else 0) + 56
+        struct.unpack_from("B", message, at - 1)  # raises if the message is too short
+        links.append((names[0], names[1], at - 32))
+    return links, fixed, order
