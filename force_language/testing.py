@@ -1,11 +1,12 @@
-"""`force-language check` for a lab's own pytest suite."""
+"""A recording's phrases against those expected of it, for `check` and for a lab's own tests."""
 
 import os
 from pathlib import Path
 from typing import Any
 
-from force_language.describing.checking import check_recording
+from force_language.describing.phrases import describe_recording
 from force_language.describing.settings import DescribeSettings
+from nonverbal_common.expectations import Event, Report, check_events
 from nonverbal_common.parameter_files import with_parameters
 
 
@@ -32,3 +33,24 @@ def assert_phrases(
     )
     if not report.passed:
         raise AssertionError(f"{recording}:\n{report}")
+
+
+def check_recording(
+    recording: Path,
+    expect: Path,
+    settings: DescribeSettings,
+    *,
+    update: bool = False,
+    tolerance: float | None = None,
+) -> Report:
+    """In the file, `any forward` stands for `forward` with whatever modifier."""
+    events = (
+        Event(
+            found.contact.start,
+            found.contact.end,
+            found.description.phrase,
+            also=found.description.direction and f"any {found.description.direction}",
+        )
+        for found in describe_recording(recording, settings)
+    )
+    return check_events(events, expect, "phrases", update=update, tolerance=tolerance)

@@ -25,7 +25,7 @@ def command(
     """Compare a recording's phrases with the expected ones, and exit with 1 if they differ."""
     settings = with_parameters(settings, config, "force_to_phrase", namespace or None)
 
-    from force_language.describing.checking import check_recording
+    from force_language.testing import check_recording
 
     report = check_recording(recording, expect, settings, update=update, tolerance=tolerance)
     print(report)

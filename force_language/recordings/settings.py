@@ -1,10 +1,11 @@
-"""What a recording may not say about itself."""
+"""What a recording may not say about itself, and how it is replayed."""
 
 from typing import Literal
 
 from pydantic import field_validator
 
 from nonverbal_common.settings import Settings, setting
+from nonverbal_common.topic_names import Topic, TopicOrNone
 
 
 class RecordingSettings(Settings):
@@ -43,3 +44,20 @@ class RecordingSettings(Settings):
         if 0 < rate < 1:
             raise ValueError("give samples per second, at least 1")
         return rate
+
+
+class ReplaySettings(RecordingSettings):
+    recording: str = setting("", "A ROS 1 bag, a rosbag2 folder or file, or a CSV file.")
+    speed: float = setting(1.0, "Times real time.", within=(0.01, 1000), live=True)
+    loop: bool = setting(False, "Start again at the end.", live=True)
+    force_as: TopicOrNone = setting(
+        "", "The topic to play the force on; empty for its recorded name."
+    )
+    navigation: bool = setting(
+        False,
+        "Also play velocity commands, goal status and emergency stops. These DRIVE any robot on"
+        " the same domain.",
+    )
+    wait_for: tuple[Topic, ...] = setting(
+        (), "Topics that must have a subscriber before playing starts; empty for the force topic."
+    )

@@ -5,7 +5,6 @@ from pydantic import model_validator
 from force_language.contacts.settings import ContactSettings
 from force_language.describing.settings import ModelSettings, OwnMotionSettings
 from force_language.motion.profile import Limits
-from force_language.recordings import RecordingSettings
 from force_language.recordings.frames import FrameSettings
 from nonverbal_common.settings import Settings, setting
 from nonverbal_common.topic_names import Topic, TopicOrNone
@@ -39,20 +38,3 @@ class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):
         if self.command_frame and not self.frame:
             raise ValueError("command_frame needs frame, the one that words refer to")
         return self
-
-
-class ReplaySettings(RecordingSettings):
-    recording: str = setting("", "A ROS 1 bag, a rosbag2 folder or file, or a CSV file.")
-    speed: float = setting(1.0, "Times real time.", within=(0.01, 1000), live=True)
-    loop: bool = setting(False, "Start again at the end.", live=True)
-    force_as: TopicOrNone = setting(
-        "", "The topic to play the force on; empty for its recorded name."
-    )
-    navigation: bool = setting(
-        False,
-        "Also play velocity commands, goal status and emergency stops. These DRIVE any robot on"
-        " the same domain.",
-    )
-    wait_for: tuple[Topic, ...] = setting(
-        (), "Topics that must have a subscriber before playing starts; empty for the force topic."
-    )

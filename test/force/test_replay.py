@@ -125,6 +125,13 @@ def test_a_cut_bag_is_played_as_far_as_it_goes_and_then_named(ros, tmp_path):
     assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
 
 
+def test_a_bag_of_commands_alone_is_not_played_to_a_robot(ros, tmp_path):
+    bag = write_bag(tmp_path / "run", wrench_messages(stream("left")[:50], "/j1/human_wrench"))
+    player = replay(ros, bag)
+    assert player.process.returncode == 1
+    assert "/j1/human_wrench can move a robot" in player.log
+
+
 def test_a_missing_file_gets_one_message(ros, tmp_path):
     player = replay(ros, tmp_path / "absent.bag")
     (message,) = player.log.splitlines()
