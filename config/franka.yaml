@@ -6,6 +6,11 @@
     sensor_frame: fr3_link0  # the driver labels it with the URDF's root link, whichever that is
     sign: -1  # Franka reports the force that the robot applies
 
+# Franka's ros2_control sensor is not negated, so an admittance controller on it reads a person's
+# push backwards. `sign` does not mend that: negate the sensor for the controller before you wire it.
 /**/phrase_to_force:
   ros__parameters:
     frame: fr3_link0
+    # No e-stop topic: the arm's own stop halts it, but does not end a request. If you publish one,
+    # name it here.
+    estop_topic: ""

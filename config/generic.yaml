@@ -10,3 +10,5 @@
 /**/phrase_to_force:
   ros__parameters:
     frame: base_link
+    estop_topic: emergency_stop  # nothing is applied until it says False; "" runs without one
+    # words: [flex=up, extend=down]  # your own

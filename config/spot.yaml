@@ -5,6 +5,7 @@
     frame: body  # found under the driver's frame prefix too
     # The driver does not say which way its force points. `force-language orient` settles it.
     sign: 1
+    odometry_topic: odometry  # so that braking is not taken for a push
 
 /**/phrase_to_force:
   ros__parameters:
@@ -20,4 +21,6 @@
 /**/sound_bandit:
   ros__parameters:
     voice: spot
-    output: speaker  # a USB speaker on the payload computer; or spot_cam
+    # A USB speaker on the payload computer. Or spot_cam, if the driver has
+    # `initialize_spot_cam: True`.
+    output: speaker

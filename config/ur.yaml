@@ -9,3 +9,6 @@
 /**/phrase_to_force:
   ros__parameters:
     frame: base_link
+    # No e-stop topic: the arm's own stop halts it, but does not end a request. If you publish one,
+    # name it here.
+    estop_topic: ""

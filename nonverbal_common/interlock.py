@@ -16,6 +16,7 @@ SPOT_ESTOPPED, SPOT_NOT_ESTOPPED = 1, 2
 MISSED_PERIODS = 5
 MIN_TIMEOUT = 0.5  # s
 COPY_DELAY = 0.25  # s in which every subscription that will get a message has got it
+READ_TIME = 0.1  # s for the rest of the latched values to follow the first
 READ_TIMEOUT = 4.0  # s; DDS can take 3 s to send a latched value again
 HISTORY = 5000  # messages
 STALL = 0.5  # s without a tick, of this process or of simulated time
@@ -187,7 +188,7 @@ class Switch:
         # Each must answer with an old value, or one that repeats could speak for a frozen one.
         live = {report.sent for report in source.reports if report.arrived > began}
         answers = sum(self._latched_unread or value.sent not in live for value in values)
-        if not values or answers < count or now - values[0].arrived < COPY_DELAY:
+        if not values or answers < count or now - values[0].arrived < READ_TIME:
             return now - began > READ_TIMEOUT
         self._latched_unread, self._read_at = False, began
         current = values if count > 1 else values[-1:]

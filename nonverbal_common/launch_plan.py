@@ -14,6 +14,7 @@ ARGUMENTS = {
     "sound": ("true", "Start sound_bandit."),
     "monitor": ("false", "Start state_monitor. Leave it off if you publish robot_state yourself."),
     "page": ("false", "Start teaching_page."),
+    "console": ("false", "Start force_console, a page from which the robot can be moved."),
     "topic": ("", "The force topic, in place of the parameter file's."),
     "model": ("", "A force model's file, in place of the shipped one."),
     "person": ("", "A person's force calibration, by name."),
@@ -28,6 +29,7 @@ NODES = {
     "sound_bandit": ("sound", ("voice", "profile")),
     "state_monitor": ("monitor", ()),
     "teaching_page": ("page", ()),
+    "force_console": ("console", ()),
 }
 
 
@@ -41,7 +43,7 @@ class Planned:
 
 def plan(given: Mapping[str, str]) -> list[Planned]:
     arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
-    files = _parameter_files(arguments["params_file"])
+    files = parameter_files(arguments["params_file"])
     clock: dict[str, str | bool] = (
         {"use_sim_time": True} if _switch(arguments, "use_sim_time") else {}
     )
@@ -64,7 +66,7 @@ def _switch(arguments: Mapping[str, str], name: str) -> bool:
     return value in ("true", "1")
 
 
-def _parameter_files(name: str) -> list[str]:
+def parameter_files(name: str) -> list[str]:
     if not name:
         return []
     path = user_path(name)

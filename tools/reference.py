@@ -7,9 +7,10 @@ from typing import get_args, get_origin
 from audio_expression.page.settings import TeachingPageSettings
 from audio_expression.ros.sound_settings import SoundBanditSettings
 from audio_expression.states.settings import MonitorSettings
+from force_language.motion.watchdog import WatchdogSettings
 from force_language.recordings.settings import ReplaySettings
-from force_language.ros.settings import ForceToPhraseSettings, PhraseToForceSettings
-from force_language.ros.wrench_watchdog import WatchdogSettings
+from force_language.ros.settings import ForceToPhraseSettings
+from force_language.ros.wrench_stream import PhraseToForceSettings
 from nonverbal_common.launch_plan import ARGUMENTS
 from nonverbal_common.settings import Settings
 

@@ -13,7 +13,7 @@ from force_language.models.translator import load_model
 from force_language.motion.profile import ForceProfile
 
 if TYPE_CHECKING:
-    from force_language.ros.settings import PhraseToForceSettings
+    from force_language.ros.wrench_stream import PhraseToForceSettings
 
 
 class Generator:

@@ -1,13 +1,10 @@
 """The force nodes' settings. This imports no ROS, so that commands can offer them as flags."""
 
-from pydantic import model_validator
-
 from force_language.contacts.settings import ContactSettings
 from force_language.describing.settings import ModelSettings, OwnMotionSettings
-from force_language.motion.profile import Limits
 from force_language.recordings.frames import FrameSettings
 from nonverbal_common.settings import Settings, setting
-from nonverbal_common.topic_names import Topic, TopicOrNone
+from nonverbal_common.topic_names import Topic
 
 
 class TransformSettings(Settings):
@@ -21,20 +18,3 @@ class ListeningSettings(TransformSettings, ContactSettings, FrameSettings):
 
 class ForceToPhraseSettings(OwnMotionSettings, ModelSettings, ListeningSettings):
     """What to listen to, and all that decides its phrases."""
-
-
-class PhraseToForceSettings(TransformSettings, Limits, ModelSettings):
-    frame: str = setting("", "The frame that words refer to.")
-    command_frame: str = setting(
-        "", "The frame to send wrenches in, through tf; empty for the same as `frame`."
-    )
-    rate: float = setting(100.0, "How often a wrench is sent.", unit="Hz", within=(40, 1000))
-    estop_topic: TopicOrNone = setting(
-        "emergency_stop", "An emergency stop: a Bool, or Spot's EStopStateArray. May be empty."
-    )
-
-    @model_validator(mode="after")
-    def _has_a_frame_to_turn_from(self) -> "PhraseToForceSettings":
-        if self.command_frame and not self.frame:
-            raise ValueError("command_frame needs frame, the one that words refer to")
-        return self

@@ -1,92 +1,119 @@
 """A force profile on the wire, in the frame that a controller wants."""
 
-import time
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
-from nonverbal_hri.action import ApplyForce
+from pydantic import model_validator
 from rclpy.duration import Duration
-from rclpy.task import Future
+from std_msgs.msg import Header
 
-from force_language.motion.playback import Playback
-from force_language.motion.profile import ForceProfile
-from force_language.ros.messages import stamp, vector
-from force_language.ros.settings import PhraseToForceSettings
+from force_language.describing.settings import ModelSettings
+from force_language.language.own_words import WordSettings
+from force_language.motion.playback import ZERO, Playback
+from force_language.motion.profile import ForceProfile, Limits
+from force_language.ros.messages import stamp
+from force_language.ros.settings import TransformSettings
 from force_language.ros.transform_listener import TransformListener
+from force_language.ros.wrench_messages import wrench_array, wrench_message
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
+from nonverbal_common.ros.topics import SENSOR, MatchedSubscription
+from nonverbal_common.settings import setting
+from nonverbal_common.topic_names import TopicOrNone
 
-ZERO = np.zeros(3)
 FINAL_ZEROS = 3  # a best-effort controller may miss one
-FEEDBACK_PERIOD = 0.05
+MAX_TRANSFORM_AGE = 0.4  # s
+
+
+class PhraseToForceSettings(WordSettings, TransformSettings, Limits, ModelSettings):
+    frame: str = setting("", "The frame that words refer to.")
+    command_frame: str = setting(
+        "", "The frame to send wrenches in, through tf; empty for the same as `frame`."
+    )
+    rate: float = setting(100.0, "How often a wrench is sent.", unit="Hz", within=(40, 1000))
+    estop_topic: TopicOrNone = setting(
+        "emergency_stop",
+        "A Bool, or Spot's EStopStateArray. Nothing is applied unless it is known to be released."
+        " Empty: run without an emergency stop.",
+    )
+    resist_force: float = setting(
+        4.0,
+        "A person who pushes back harder than this ends the request. Raise it for firm guidance.",
+        unit="N",
+        within=(0.5, 1000),
+        live=True,
+    )
+
+    @model_validator(mode="after")
+    def _has_a_frame_to_turn_from(self) -> "PhraseToForceSettings":
+        if self.command_frame and not self.frame:
+            raise ValueError("command_frame needs frame, the one that words refer to")
+        return self
 
 
 class WrenchStream:
-    def __init__(self, node: SuiteNode[PhraseToForceSettings]) -> None:
+    """While a profile plays, `on_tick` is called at the rate, and should call `step` or `halt`."""
+
+    def __init__(self, node: SuiteNode[PhraseToForceSettings], on_tick: Callable[[], None]) -> None:
         self._node, settings = node, node.settings
         self.frame = settings.command_frame or settings.frame
+        self.playback: Playback | None = None
         self._output = node.create_publisher(WrenchStamped, "wrench_command", 10)
+        self._human = MatchedSubscription(
+            node, "human_wrench", ["geometry_msgs/msg/WrenchStamped"], qos=SENSOR, depth=10
+        )
         self._tf = None
         if self.frame != settings.frame:
             self._tf = TransformListener(node, settings)
             node.every(0.1, self._hear_transforms)
         # On the steady clock, so that a watchdog is fed however slowly simulated time runs.
-        self._timer = node.every(1 / settings.rate, self._wake)
+        self._timer = node.every(1 / settings.rate, on_tick)
         self._timer.cancel()
-        self._tick: Future | None = None
-        self._halted = ""
+        self._stepped_at = 0.0
 
-    async def play(self, profile: ForceProfile, goal: Any) -> None:
-        """Returns on a zero wrench, or raises after one."""
+    def start(self, profile: ForceProfile) -> None:
+        """Begin from zero, or take over from the profile that is playing."""
         settings = self._node.settings
-        playback = Playback(profile, settings, 1 / settings.rate)
-        self._halted = ""
         self._rotation()  # with no transform, refuse before anything is sent
-        self._timer.reset()
-        before, next_feedback = self._node.now(), 0.0
-        try:
-            self._send(ZERO, before)
-            while not playback.done:
-                await self._next_tick()
-                if goal.is_cancel_requested:
-                    playback.release()
-                now = self._node.now()
-                paused = now == before  # simulated time; a cancelled force must end all the same
-                elapsed = 1 / settings.rate if paused and playback.released else now - before
-                force, before = playback.advance(elapsed), now
-                self._send(self._rotation() @ force, now)
-                if time.monotonic() >= next_feedback:
-                    next_feedback = time.monotonic() + FEEDBACK_PERIOD
-                    goal.publish_feedback(
-                        ApplyForce.Feedback(progress=playback.progress, force=vector(force))
-                    )
-        finally:
-            self._timer.cancel()
-            self._tick = None
-            self._send_zeros()
+        running = self.playback
+        self.playback = Playback(
+            profile, settings, 1 / settings.rate, running.wrench if running else ZERO
+        )
+        if running is None:
+            self._human.take()  # from before the request
+            self._stepped_at = self._node.now()
+            self._send(ZERO)
+            self._timer.reset()
 
-    def halt(self, reason: str) -> None:
-        """Zero at once, whatever the rate limit; `play` then raises the reason."""
-        if self._tick is not None:
-            self._send(ZERO, self._node.now())
-            self._halted = reason
+    def step(self, playback: Playback) -> None:
+        """Send the next wrench, or raise the reason not to."""
+        settings, now = self._node.settings, self._node.now()
+        for human, *_ in self._human.take():
+            # Spot puts its name before every frame.
+            frames = {name.split("/")[-1] for name in (human.header.frame_id, settings.frame)}
+            same_axes = len(frames - {""}) < 2
+            playback.feel(wrench_array(human), settings.resist_force, same_axes=same_axes)
+        if playback.resisted:
+            raise NonverbalError(f"the person resisted with over {settings.resist_force:g} N")
+        elapsed, self._stepped_at = now - self._stepped_at, now
+        if playback.released and not elapsed:  # it must end while simulated time is paused, too
+            elapsed = 1 / settings.rate
+        self._send((playback.advance(elapsed).reshape(2, 3) @ self._rotation().T).ravel())
+
+    def halt(self) -> None:
+        """Zero at once, whatever the rate limit, and then silence."""
+        if self.playback is not None:
+            self.playback = None
+            self._timer.cancel()
+            self._stepped_at = self._node.now()
+            for _ in range(FINAL_ZEROS):
+                self._send(ZERO)
 
     def close(self) -> None:
-        if self._tick is not None:
-            self._send_zeros()
+        self.halt()
         self._output.wait_for_all_acked(Duration(seconds=0.5))
-
-    async def _next_tick(self) -> None:
-        self._tick = Future(executor=self._node.executor)
-        await self._tick
-        if self._halted:
-            raise NonverbalError(self._halted)
-
-    def _wake(self) -> None:
-        if self._tick is not None and not self._tick.done():
-            self._tick.set_result(True)
 
     def _hear_transforms(self) -> None:
         if self._tf is not None:
@@ -96,15 +123,11 @@ class WrenchStream:
         if self._tf is None:
             return np.eye(3)
         self._hear_transforms()
-        now = np.array([self._node.now()])
-        return self._tf.transforms.rotations(self.frame, self._node.settings.frame, now)[0]
+        transforms, source, now = self._tf.transforms, self._node.settings.frame, self._node.now()
+        if (age := transforms.age(self.frame, source, now)) > MAX_TRANSFORM_AGE:
+            raise NonverbalError(f"the transform from {source} to {self.frame} is {age:.1f} s old")
+        return transforms.rotations(self.frame, source, np.array([now]))[0]
 
-    def _send_zeros(self) -> None:
-        for _ in range(FINAL_ZEROS):
-            self._send(ZERO, self._node.now())
-
-    def _send(self, force: Array, now: float) -> None:
-        message = WrenchStamped()
-        message.header.stamp, message.header.frame_id = stamp(now), self.frame
-        message.wrench.force = vector(force)
-        self._output.publish(message)
+    def _send(self, wrench: Array) -> None:
+        header = Header(stamp=stamp(self._stepped_at), frame_id=self.frame)
+        self._output.publish(wrench_message(wrench, header))

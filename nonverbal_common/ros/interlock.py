@@ -45,8 +45,7 @@ class SwitchInput:
         now, switch = time.monotonic(), self._switch
         # Taken first, so that the publisher of every message is among those that are then seen.
         received = self.subscription.take()
-        if received:
-            self.subscription.match()
+        self.subscription.match()
         self._note_publishers()
         for message, sent, latched, _ in sorted(received, key=lambda entry: entry.sent):
             switch.hear(Report(self._decode(message), sent, now), latched=latched)
@@ -114,6 +113,11 @@ class Interlock:
         self._open = False
         node.every(POLL_PERIOD, self.blocked)
 
+    @property
+    def estop_label(self) -> str:
+        labels = {Position.GO: "released", Position.STOP: "on", Position.UNKNOWN: "unknown"}
+        return labels[self.estop] if self._estop else "none"
+
     def blocked(self) -> str:
         """Why nothing may move, from all that has arrived by now. Empty while motion is allowed."""
         clock = self._clocks.problem(self._node.now(), time.monotonic())
@@ -144,7 +148,7 @@ class Interlock:
 
 
 class StopTopic:
-    """`stop`, which anyone may send to end all motion. One message may call `on_stop` twice."""
+    """`stop`, which anyone may send to end all motion."""
 
     def __init__(self, node: SuiteNode[Any], on_stop: Callable[[], None]) -> None:
         self._on_stop = on_stop

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nonverbal_common.ros.node import SuiteNode
 
-STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGQUIT}
+if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+    STOP_SIGNALS.add(signal.SIGHUP)
 
 
 def run_node(module: str, class_name: str) -> None:
@@ -54,9 +56,13 @@ def _spin_until_stopped(node: "SuiteNode") -> None:
         node.stop()
 
     threading.Thread(target=wait_for_signal, daemon=True).start()
+    for number in STOP_SIGNALS:  # a library may unblock them, as multiprocessing does
+        signal.signal(number, lambda *_: node.stop())
     while not node.stopped:
         try:
             executor.spin_once()
         except Exception:  # one bad message must not take the node down
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
             node.on_error()
+    for number in STOP_SIGNALS:  # a second signal must not cut the clean-up short
+        signal.signal(number, signal.SIG_IGN)

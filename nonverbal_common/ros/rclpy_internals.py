@@ -29,6 +29,16 @@ def take_all(subscription: Subscription) -> list[tuple[Any, dict[str, Any]]]:
     return taken
 
 
+def with_sequence_number(callback: Callable[[Any, int | None], None]) -> Callable[..., None]:
+    """A subscription's callback that also gets the message's place among its publisher's.
+
+    Humble gives callbacks no such information, and has no version number that would say so.
+    """
+    if hasattr(Subscription, "CallbackType"):
+        return lambda message, info: callback(message, info["publication_sequence_number"])
+    return lambda message: callback(message, None)
+
+
 def take_over_clock(node: Node) -> tuple[str, Callable[[Clock], None]]:
     """End the subscription that `use_sim_time` made. Gives its topic, and what sets the clock.
 
