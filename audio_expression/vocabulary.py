@@ -57,7 +57,7 @@ Play = Annotated[Literal["once", "repeat"] | float, BeforeValidator(checked_play
 StateName = Annotated[str, BeforeValidator(_checked_name)]
 
 
-class Cue(BaseModel):
+class Announcement(BaseModel):
     """What plays in a state, and how often."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -66,16 +66,16 @@ class Cue(BaseModel):
     play: Play = "once"
 
 
-def _silent_as_none(cue: object) -> object:
-    if isinstance(cue, str) and cue != "silent":
+def _silent_as_none(announcement: object) -> object:
+    if isinstance(announcement, str) and announcement != "silent":
         raise NonverbalError("must be silent, or a sound and how to play it")
-    return None if cue == "silent" else cue
+    return None if announcement == "silent" else announcement
 
 
-CueOrSilent = Annotated[Cue | None, BeforeValidator(_silent_as_none)]
+AnnouncementOrSilent = Annotated[Announcement | None, BeforeValidator(_silent_as_none)]
 
 
-class State(Cue):
+class State(Announcement):
     """A state whose sound is learned. Its `sound` plays until then."""
 
     meaning: str = Field(min_length=1, max_length=200)
@@ -88,7 +88,7 @@ class Vocabulary(BaseModel):
     parameters: dict[str, tuple[Any, ...]] = Field(default=STUDY_PARAMETERS, min_length=1)
     """The levels of each field of `Sound` that varies."""
     states: dict[StateName, State] = Field(min_length=1, max_length=MAX_STATES)
-    fixed: dict[StateName, CueOrSilent] = Field(default={}, max_length=MAX_STATES)
+    fixed: dict[StateName, AnnouncementOrSilent] = Field(default={}, max_length=MAX_STATES)
     """States that are never taught."""
 
     @cached_property
@@ -103,18 +103,18 @@ class Vocabulary(BaseModel):
     def meanings(self) -> dict[str, str]:
         return {name: state.meaning for name, state in self.states.items()}
 
-    def cues(
+    def announcements(
         self, learned: Mapping[str, Sound], plays: Mapping[str, Play]
-    ) -> dict[str, Cue | None]:
-        """Every state that the robot may be in, with its cue, or None where it is silent.
+    ) -> dict[str, Announcement | None]:
+        """Every state that the robot may be in, with what it plays, or None where it is silent.
 
         `learned` and `plays` override the vocabulary's own, for the states that they name.
         """
         listed = self.states | self.fixed
         sounding = {
-            name: Cue(sound=learned.get(name, cue.sound), play=plays.get(name, cue.play))
-            for name, cue in listed.items()
-            if cue
+            name: Announcement(sound=learned.get(name, own.sound), play=plays.get(name, own.play))
+            for name, own in listed.items()
+            if own
         }
         if unknown := [name for name in plays if name not in sounding]:
             raise NonverbalError(

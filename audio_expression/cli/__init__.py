@@ -6,6 +6,7 @@ COMMANDS = (
     "render",
     "play",
     "devices",
+    "audibility",
     "teach",
     "profiles",
     "states",

@@ -43,6 +43,11 @@ class Expression:
         if self.tutor and self.announcer.alarming:
             self.tutor.withdraw()
 
+    def cue(self, name: str) -> None:
+        """A short answer is of no use later, so one that nobody could hear now is dropped."""
+        if not (self.tutor or self.silence):
+            self.announcer.cue(name)
+
     def use_profile(self, name: str, plays: Mapping[str, Play]) -> None:
         """Voice the states as that profile has it now; "" is the one last taught or chosen."""
         name = self._profiles.resolve(name or self._profiles.current())
@@ -50,7 +55,7 @@ class Expression:
         if (name, revisions, plays) != self._in_use:
             profile = self._profiles.load(name) if revisions else None
             sounds = profile.sounds_for(self.vocabulary) if profile else {}
-            self.announcer.use(self.vocabulary.cues(sounds, plays))
+            self.announcer.use(self.vocabulary.announcements(sounds, plays))
             self.not_learned = profile.not_learned_of(self.vocabulary) if profile else ()
             self._in_use = name, revisions, plays
         self.profile, self.taught = name, bool(revisions)

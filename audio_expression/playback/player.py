@@ -16,6 +16,7 @@ from audio_expression.playback.settings import PlaybackSettings
 from audio_expression.playback.speaker import Speaker
 from audio_expression.sound import Sound
 from audio_expression.synthesis import Voice, load_voice, render
+from audio_expression.synthesis.cues import Cue
 from audio_expression.vocabulary import MAX_STATES, Play
 from nonverbal_common.errors import NonverbalError
 
@@ -31,9 +32,9 @@ OPENING_SECONDS, CLOSING_SECONDS = 10.0, 3.0
 
 @dataclass(eq=False)
 class Playing:
-    """One request to the player."""
+    """One request to the player, and when it is next due."""
 
-    sound: Sound
+    sound: Sound | Cue
     play: Play
     name: str
     failure: str = ""
@@ -46,6 +47,24 @@ class Playing:
     def end(self, failure: str = "") -> None:
         self.failure, self.due = failure or self.failure, math.inf
         self.over.set()
+
+    def played(self, began: float, now: float, dropout: str = "") -> None:
+        """It was played to its end. One that had a gap plays again."""
+        self.failed_tries = self.failed_tries + 1 if dropout else 0
+        if 0 < self.failed_tries < TRIES:
+            self.due = now + RETRY_SECONDS
+        elif self.play == "once":
+            self.end(dropout)
+        else:
+            interval = 0 if self.play == "repeat" else self.play
+            self.due = began + max(self.sound.seconds, interval)
+
+    def lost_output(self, problem: str) -> None:
+        """It plays anew once the output is back. One that plays once cannot wait long."""
+        self.failed_tries += 1
+        self.due = 0.0
+        if self.play == "once" and self.failed_tries >= TRIES:
+            self.end(problem)
 
 
 class Player:
@@ -88,10 +107,10 @@ class Player:
             self._thread.start()
 
     def play(
-        self, sound: Sound, play: Play = "once", name: str = "question", *, delay: float = 0.0
+        self, sound: Sound | Cue, play: Play = "once", name: str = "question", *, due: float = 0.0
     ) -> Playing:
-        """Cut off whatever plays, and start this."""
-        playing = Playing(sound, play, name, due=time.monotonic() + delay)
+        """Cut off whatever plays, and start this, at once or when the monotonic clock is `due`."""
+        playing = Playing(sound, play, name, due=due)
         self._replace(playing)
         return playing
 
@@ -175,30 +194,19 @@ class Player:
         except DropoutError as error:
             failure = str(error)
             logging.getLogger(__name__).warning("%s", failure)
-        playing.failed_tries = playing.failed_tries + 1 if failure else 0
-        if 0 < playing.failed_tries < TRIES:
-            playing.due = time.monotonic() + RETRY_SECONDS
-        elif playing.play == "once":
-            playing.end(failure)
-        else:
-            interval = 0 if playing.play == "repeat" else playing.play
-            playing.due = began + max(playing.sound.seconds, interval)
+        playing.played(began, time.monotonic(), failure)
 
     def _fail(self, problem: str) -> None:
-        """The sound plays anew once the output is back. One that plays once cannot wait long."""
         self._failure, self._output = problem, None
         self._tried.set()
         if (playing := self._playing) and not playing.over.is_set():
-            playing.failed_tries += 1
-            playing.due = 0.0
-            if playing.play == "once" and playing.failed_tries >= TRIES:
-                playing.end(problem)
+            playing.lost_output(problem)
 
 
 @lru_cache(maxsize=2 * MAX_STATES + 8)
-def _samples(sound: Sound, voice: Voice, rate: int) -> np.ndarray:
+def _samples(sound: Sound | Cue, voice: Voice, rate: int) -> np.ndarray:
     """A loop up to the first sample of its closing silence."""
-    loop = render(sound, voice, rate)
+    loop = sound.render(rate) if isinstance(sound, Cue) else render(sound, voice, rate)
     return loop[: np.flatnonzero(loop)[-1] + 2].copy()
 
 

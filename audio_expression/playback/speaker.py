@@ -37,7 +37,10 @@ class Device:
 
 
 def list_devices() -> list[Device]:
-    """The outputs that are plugged in now. This closes any open `Speaker`."""
+    """The outputs that are plugged in now. This closes any open `Speaker`.
+
+    The suite's only use of sounddevice's private names: it has no public way to look again.
+    """
     try:
         import sounddevice
     except OSError as error:

@@ -14,10 +14,9 @@ from std_srvs.srv import SetBool, Trigger
 
 from audio_expression.learners import make_learner
 from audio_expression.playback.expression import Expression
-from audio_expression.playback.output import Output
+from audio_expression.playback.output import Output, WavFolder
 from audio_expression.playback.player import NOT_YET_OPEN, Player
 from audio_expression.playback.speaker import Speaker
-from audio_expression.playback.wav_folder import WavFolder
 from audio_expression.profiles import Profiles
 from audio_expression.ros.sound_messages import question_message, status_message
 from audio_expression.ros.sound_settings import SoundBanditSettings
@@ -26,6 +25,7 @@ from audio_expression.synthesis import load_voice
 from audio_expression.vocabulary import load_vocabulary
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import LATCHED, Health, SuiteNode
+from nonverbal_common.ros.topics import EVENTS, MatchedSubscription
 from nonverbal_common.storage import data_folder
 
 TICK_SECONDS = 0.25
@@ -59,6 +59,7 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         """The `profile` parameter until the last lesson ended, for undo to go back to."""
 
         self._states = StateListener(self, self._expression.hear)
+        MatchedSubscription(self, "cue", ["std_msgs/msg/String"], self._cue, qos=EVENTS, depth=1)
         self._offer(StartLearning, "~/start_learning", self._start_learning)
         self._offer(Feedback, "~/feedback", self._feedback)
         self._offer(Undo, "~/undo", self._undo)
@@ -166,6 +167,9 @@ class SoundBandit(SuiteNode[SoundBanditSettings]):
         response.unfinished = summary.unfinished
         response.not_learned, response.new_states = summary.not_learned, summary.new_states
         return summary.problem
+
+    def _cue(self, message: Any) -> None:
+        self._expression.cue(message.data.strip().lower())
 
     def _mute(self, request: Any, response: Any) -> None:
         self._expression.muted = request.data

@@ -23,7 +23,7 @@ def question_message(expression: Expression) -> Question:
 
 def status_message(expression: Expression, problem: str) -> SoundStatus:
     tutor, outcome, meanings = expression.tutor, expression.outcome, expression.vocabulary.meanings
-    cues = (expression.announcer.cues[name] for name in meanings)
+    announced = (expression.announcer.announcements[name] for name in meanings)
     status = SoundStatus(
         state=expression.announcer.state,
         profile=tutor.profile if tutor else expression.profile,
@@ -36,7 +36,7 @@ def status_message(expression: Expression, problem: str) -> SoundStatus:
         message=problem or expression.silence,
         states=list(meanings),
         meanings=list(meanings.values()),
-        sounds=[Sound(**asdict(cue.sound)) for cue in cues if cue],
+        sounds=[Sound(**asdict(entry.sound)) for entry in announced if entry],
     )
     if outcome:
         status.outcome = SoundStatus.LEARNED if outcome.trusted else SoundStatus.FAILED

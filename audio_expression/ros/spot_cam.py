@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from spot_msgs.srv import LoadSound, PlaySound
 
-from audio_expression.playback.output import Clip
-from audio_expression.playback.wav_folder import WavFolder
+from audio_expression.playback.output import Clip, WavFolder
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
 

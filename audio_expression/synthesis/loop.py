@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from audio_expression.sound import Sound
+from audio_expression.synthesis.loudness import levelled
 from audio_expression.synthesis.voices import Curve, Voice, load_voice
 from nonverbal_common.errors import NonverbalError
 
 DEFAULT_RATE = 48_000
 MIN_RATE, MAX_RATE = 4_000, 384_000
-LOUDNESS = 0.14
-"""The RMS of every sound's loudest half second, which leaves room for its peaks."""
-MAX_PEAK = 0.95
 RAMP_SECONDS = 0.005
 BEEP_SPACING: Curve = ((2, 0.56), (4, 0.31), (8, 0.27))
 """Beats from one beep to the next, by the number of beeps."""
@@ -51,16 +49,15 @@ def render(sound: Sound, voice: Voice | str = "jackal", rate: int = DEFAULT_RATE
     spacing = float(_along(BEEP_SPACING, sound.bpl))
     beep = _note(sound, voice, rate, envelope=((0, 1), (BEEP_SHARE * spacing, 0.8)))
     long_note = _note(sound, voice, rate, voice.envelope, _glide(sound.bend, voice))
-    if _loudness(beep, len(beep)) < 0.01:
+    if _peak_rms(beep, len(beep)) < 0.01:
         raise NonverbalError(f"{sound} is too high for the voice {voice.name} at {rate} Hz")
-    beep *= _loudness(long_note, len(beep)) / _loudness(beep, len(beep))
+    beep *= _peak_rms(long_note, len(beep)) / _peak_rms(beep, len(beep))
 
     loop = np.zeros(round(sound.seconds * rate), np.float32)
     for index, note in enumerate([beep] * (sound.bpl - 1) + [long_note]):
         start = round(index * spacing * per_beat)
         loop[start : start + len(note)] = note
-    loop *= min(LOUDNESS / _loudness(loop, rate // 2), MAX_PEAK / np.abs(loop).max())
-    return loop
+    return levelled(loop, rate)
 
 
 def wav_bytes(samples: np.ndarray, rate: int = DEFAULT_RATE) -> bytes:
@@ -117,7 +114,7 @@ def _along(curve: Curve, at: np.ndarray | float) -> np.ndarray:
     return np.interp(at, *np.transpose(curve))
 
 
-def _loudness(samples: np.ndarray, window: int) -> float:
+def _peak_rms(samples: np.ndarray, window: int) -> float:
     """The RMS of the loudest stretch of that many samples."""
     energy = np.concatenate([[0], np.cumsum(np.square(samples, dtype=float))])
     return float(np.sqrt((energy[window:] - energy[:-window]).max() / window))

@@ -45,13 +45,13 @@ class Sample:
 
 
 def load_sample(path: Path) -> Sample:
-    samples, rate = _decoded(path)
+    samples, rate = read_audio(path, READ_SECONDS)
     if len(samples) < MIN_SECONDS * rate or not np.isfinite(samples).all() or samples.std() < 1e-4:
         raise NonverbalError(f"{path} is silent or damaged, or shorter than {MIN_SECONDS:g} s")
-    steady = _levelled(samples - samples.mean(), rate)
+    steady = _steady_part(samples - samples.mean(), rate)
     if len(steady) < MIN_SECONDS * rate:
         raise NonverbalError(f"{path} sounds for less than {MIN_SECONDS:g} s: a voice needs more")
-    lap = _joined(steady[: round(USED_SECONDS * rate)], rate)
+    lap = _seamless_loop(steady[: round(USED_SECONDS * rate)], rate)
     spectrum = np.fft.rfft(lap) / len(lap)
     spectrum[0] = 0
     seconds = len(lap) / rate
@@ -61,34 +61,34 @@ def load_sample(path: Path) -> Sample:
     return Sample(spectrum, seconds * 2 ** float(np.sign(octaves) * np.ceil(abs(octaves))))
 
 
-def _decoded(path: Path) -> tuple[np.ndarray, int]:
-    """The start of the file, in mono."""
+def read_audio(path: Path, seconds: int) -> tuple[np.ndarray, int]:
+    """The start of the file in mono, and its rate."""
     import soundfile
 
     if path.stat().st_size > MAX_BYTES:
         raise NonverbalError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         with soundfile.SoundFile(path) as file:
-            frames = file.read(READ_SECONDS * file.samplerate, dtype="float32", always_2d=True)
+            frames = file.read(seconds * file.samplerate, dtype="float32", always_2d=True)
             return frames.mean(axis=1, dtype=float), file.samplerate
     except RuntimeError:
-        return _decoded_by_ffmpeg(path)
+        return _read_with_ffmpeg(path, seconds)
 
 
-def _decoded_by_ffmpeg(path: Path) -> tuple[np.ndarray, int]:
+def _read_with_ffmpeg(path: Path, seconds: int) -> tuple[np.ndarray, int]:
     refusal = f"cannot decode {path} as audio. WAV, FLAC, OGG and MP3 work as they are"
     try:
         from pydub import AudioSegment
     except ImportError:
         raise NonverbalError(f"{refusal}; other formats need pydub and ffmpeg") from None
     try:
-        audio = AudioSegment.from_file(path, duration=READ_SECONDS).set_channels(1)
+        audio = AudioSegment.from_file(path, duration=seconds).set_channels(1)
     except Exception:  # pydub raises whatever it trips over in ffmpeg's output
         raise NonverbalError(f"{refusal}, other formats if ffmpeg can read them") from None
     return np.array(audio.get_array_of_samples()) / audio.max_possible_amplitude, audio.frame_rate
 
 
-def _levelled(samples: np.ndarray, rate: int) -> np.ndarray:
+def _steady_part(samples: np.ndarray, rate: int) -> np.ndarray:
     """Its longest unbroken sound, at a steady level: pauses and decays would be heard as beeps."""
     half = max(round(LEVEL_SECONDS * rate / 2), 1)
     energy = np.cumsum(np.pad(samples**2, (half + 1, half - 1), mode="reflect"))
@@ -100,7 +100,7 @@ def _levelled(samples: np.ndarray, rate: int) -> np.ndarray:
     return samples[inside] / level[inside]
 
 
-def _joined(samples: np.ndarray, rate: int) -> np.ndarray:
+def _seamless_loop(samples: np.ndarray, rate: int) -> np.ndarray:
     """Cut where it most resembles its start, and crossfade there."""
     overlap = max(round(MIN_SECONDS * rate / 3), 1)
     earliest = max(len(samples) - 4 * overlap, overlap)

@@ -7,19 +7,18 @@ from audio_expression.playback.speaker import Device, choose_device
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.errors import NonverbalError
-from support.audio import ALSA_DEVICES, RETAKE_SECONDS, shows_a_stall, wait_until
+from support.audio import ALSA_DEVICES, TAKES, reports_a_gap, watching_the_machine
 from support.commands import output, refusal, run
 from support.listening import loops, recognise, strongest_hz
 
 
 def play(pulse, *arguments):
     """What `play` prints. It gives up on a machine that keeps stalling, and is then run again."""
-
-    def undisturbed_run():
-        done = run("audio-expression", "play", *arguments, env=pulse.env)
-        return None if done.returncode and shows_a_stall(done.stderr) else done
-
-    done = wait_until(undisturbed_run, RETAKE_SECONDS)
+    for _ in range(TAKES):
+        with watching_the_machine() as stalls:
+            done = run("audio-expression", "play", *arguments, env=pulse.env)
+        if not (done.returncode and stalls and reports_a_gap(done.stderr)):
+            break
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -16,10 +16,10 @@ from audio_expression.profiles import Profiles
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.ros.sandbox import sandbox
-from support.audio import shows_a_stall
+from support.audio import reports_a_gap
 from support.data import ROOT
 from support.listening import is_whole, loops, recognise
-from support.sound_node import MEANING_OF_BEND, SoundNode, retaken_after_a_stall
+from support.sound_node import MEANING_OF_BEND, SoundNode, retaken_if_the_machine_stalls
 
 SWAPPED = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
 
@@ -28,8 +28,7 @@ def parameters(sound):
     return sound.bpm, sound.bpl, sound.bend
 
 
-@retaken_after_a_stall
-def test_each_question_is_heard_as_it_was_published(ros, pulse, folder):
+def test_each_question_is_heard_as_it_was_published(ros, pulse):
     node = SoundNode(ros, env=pulse.env, seed=1, learner="ucb1-uninformed")
     assert node.call(SetBool, "mute", data=True).success
     assert "muted" in node.call(StartLearning, "start_learning").message
@@ -60,13 +59,13 @@ def test_each_question_is_heard_as_it_was_published(ros, pulse, folder):
                 assert node.call(Trigger, "replay").success
         assert [recognise(loop) for _, loop in played] == asked
         count = len(loops(recording.samples))
-        assert count == len(asked) or shows_a_stall(node.running.log)
+        assert count == len(asked) or reports_a_gap(node.running.log)
         assert len(set(asked)) == 2
         assert node.call(Trigger, "stop_learning").success
         ros.until(lambda: len(loops(recording.samples)) > count)
 
 
-@retaken_after_a_stall
+@retaken_if_the_machine_stalls
 def test_an_estop_that_has_a_sound_interrupts_a_lesson(ros, pulse, folder):
     (folder / "loud.yaml").write_text(
         "states: {stuck: Help, accomplished: Done, progressing: Busy}\n"
@@ -138,8 +137,7 @@ def test_profiles_are_switched_while_running_and_the_next_start_plays_one(ros, t
         assert recognise(samples, "spot") == parameters(sound)
 
 
-@retaken_after_a_stall
-def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros, pulse, folder):
+def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros, pulse):
     vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
     node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary)
     assert "no lesson" in node.call(Feedback, "feedback", question_id="1").message

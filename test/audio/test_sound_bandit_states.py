@@ -14,9 +14,11 @@ from std_srvs.srv import SetBool
 
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
+from audio_expression.synthesis.cues import CUES
 from nonverbal_common.ros.node import LATCHED
+from support.audio import RATE
 from support.listening import is_whole, loops, loudness_db, recognise
-from support.sound_node import SoundNode, heard, retaken_after_a_stall
+from support.sound_node import SoundNode, heard, retaken_if_the_machine_stalls
 
 STUCK = Sound(180, 4, "down")
 QUICK = """
@@ -50,7 +52,7 @@ def until_heard_whole(ros, recording, sound):
     ros.until(lambda: any(is_whole(loop[-length:], whole) for _, loop in loops(recording.samples)))
 
 
-@retaken_after_a_stall
+@retaken_if_the_machine_stalls
 def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse, folder):
     node = SoundNode(ros, env=pulse.env, vocabulary=written(folder), voice="spot")
     publisher = ros.node.create_publisher(String, "robot_state", 10)
@@ -66,26 +68,21 @@ def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, p
     assert node.diagnostics()[0] == "nobody publishes a std_msgs/String on /robot_state"
 
 
-@retaken_after_a_stall
-def test_each_state_plays_once_or_at_its_interval(ros, pulse, folder):
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
+def test_a_cue_is_heard_and_then_the_state_that_came_with_it(ros, pulse, tmp_path):
+    cue = ros.node.create_publisher(String, "cue", 10)
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
+    node.say("dancing")
+    ros.meet("sound_bandit")
+    hiss = 0.8 * CUES["stopped"].render(RATE)
     with pulse.recording() as recording:
+        cue.publish(String(data="hooray"))
+        ros.until(lambda: "'hooray' is not a cue. The cues are: understood" in node.running.log)
+        cue.publish(String(data="stopped"))
+        ros.until(lambda: any(is_whole(loop, hiss) for _, loop in loops(recording.samples)))
+        cue.publish(String(data="understood"))
         node.say("accomplished")
-        ((_, loop),) = heard(ros, recording, 1)
-        assert recognise(loop) == (300, 2, "up")
-        for muted in (True, False):  # which must not celebrate again
-            assert node.call(SetBool, "mute", data=muted).success
-        ros.spin(0.6)
-        for state in ("idle", "estop", "dancing"):
-            node.say(state)
-            node.until(state=state)
-        recording.catch_up()
-        assert len(loops(recording.samples)) == 1
-        assert "'dancing' is not a known state. The states are: stuck," in node.running.log
-
-        node.say("progressing")
-        loop, _ = two_loops_apart(ros, recording, 2, within=0.15, first=1)
-    assert recognise(loop) == (300, 1, "flat")
+        until_heard_whole(ros, recording, Sound(300, 2, "up"))
+    assert "'dancing' is not a known state. The states are: stuck," in node.running.log
 
 
 def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
@@ -104,7 +101,7 @@ def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
     assert not node.call(StartLearning, "start_learning").success
 
 
-@retaken_after_a_stall
+@retaken_if_the_machine_stalls
 def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse, folder):
     slow = "{states: {progressing: It works}, parameters: {bpm: 40}}"  # so that no call is too late
     node = SoundNode(
@@ -127,7 +124,7 @@ def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse, folder):
     assert "ALSA" not in node.running.log
 
 
-@retaken_after_a_stall
+@retaken_if_the_machine_stalls
 def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, folder):
     ros.node.create_publisher(Int32, "robot_state", 10)
     node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
@@ -155,7 +152,7 @@ def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse,
     )
 
 
-@retaken_after_a_stall
+@retaken_if_the_machine_stalls
 def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse, folder):
     node = SoundNode(ros, env=pulse.env)
     core = psutil.Process().cpu_affinity()[:1]
@@ -175,9 +172,8 @@ def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse, folder):
     assert is_whole(loop, 0.8 * render(STUCK))
 
 
-@retaken_after_a_stall
-def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, folder):
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
+def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, tmp_path):
+    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
     with pulse.recording() as recording:
         node.say("accomplished")  # which plays once
         ros.until(lambda: len(recording.sound))
@@ -241,11 +237,11 @@ def test_a_bad_parameter_at_start_gets_one_message(ros):
 @pytest.mark.soak
 def test_a_thousand_state_changes_leave_memory_flat(ros, pulse):
     node = SoundNode(ros, env=pulse.env)
-    process, dice = psutil.Process(node.running.process.pid), np.random.default_rng(0)
+    process, rng = psutil.Process(node.running.process.pid), np.random.default_rng(0)
     states, sizes = ["stuck", "progressing", "accomplished", "idle", "estop"], []
     for change in range(1000):
         node.say(states[change % 5])
-        ros.spin(dice.exponential(0.1))
+        ros.spin(rng.exponential(0.1))
         sizes.append((process.memory_info().rss, process.num_fds(), process.num_threads()))
     assert (np.subtract(sizes[-1], sizes[100]) <= (2_000_000, 2, 1)).all()
     ros.spin(1)

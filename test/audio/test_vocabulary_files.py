@@ -51,9 +51,9 @@ def test_parameters_may_have_any_number_of_levels(tmp_path):
 
 
 def test_idle_and_estop_are_silent_unless_given_a_sound():
-    cues = STUDY_VOCABULARY.cues({}, {})
+    cues = STUDY_VOCABULARY.announcements({}, {})
     assert (cues["idle"], cues["estop"]) == (None, None)
-    cues = load_vocabulary(EXAMPLE).cues({}, {"estop": "repeat"})
+    cues = load_vocabulary(EXAMPLE).announcements({}, {"estop": "repeat"})
     assert (cues["idle"], cues["charging"], cues["estop"].play) == (None, None, "repeat")
 
 

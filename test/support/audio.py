@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -14,8 +15,17 @@ import numpy as np
 
 RATE = 48_000
 AUDIBLE, SILENT = 0.002, 0.0001
-SIGNS_OF_A_STALL = ("left a gap", "does not respond", "takes no more audio")
-RETAKE_SECONDS = 120
+TAKES = 4
+# Sleeps 10 ms at a time on one core, and says when it was held up for most of the speaker's buffer.
+WITNESS = """
+import os, sys, time
+os.sched_setaffinity(0, [int(sys.argv[1])])
+while True:
+    before = time.monotonic()
+    time.sleep(0.01)
+    if time.monotonic() - before > 0.08:
+        print("stalled", flush=True)
+"""
 ALSA_DEVICES = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
 
@@ -139,11 +149,27 @@ def wait_until(condition, timeout=60):
     return outcome
 
 
-def shows_a_stall(log):
-    """Whether the machine held the player up for longer than the speaker's buffer lasts."""
-    # ALSA calls a server that a test has stopped an underrun too, but cannot recover from that.
-    ran_dry = log.count("underrun occurred") > log.count("cannot recovery")
-    return ran_dry or any(sign in log for sign in SIGNS_OF_A_STALL)
+def reports_a_gap(log):
+    return "left a gap" in log
+
+
+@contextmanager
+def watching_the_machine():
+    """A list that, after the block, holds the stalls that idle processes felt during it.
+
+    They share nothing with the code under test, so no fault of that code can fill it.
+    """
+    witnesses = [
+        subprocess.Popen([sys.executable, "-IS", "-c", WITNESS, str(core)], stdout=subprocess.PIPE)
+        for core in sorted(os.sched_getaffinity(0))[:4]
+    ]
+    stalls = []
+    try:
+        yield stalls
+    finally:
+        for witness in witnesses:
+            witness.kill()
+            stalls += witness.communicate()[0].split()
 
 
 @contextmanager

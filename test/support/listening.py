@@ -68,3 +68,12 @@ def loudness_db(samples, rate=RATE):
     return 10 * np.log10(
         ndimage.uniform_filter1d(samples.astype(float) ** 2, int(0.4 * rate)).max()
     )
+
+
+def a_weighted_db(samples, rate=RATE):
+    """What a sound level meter would show of a small speaker, at the loudest."""
+    squared = np.fft.rfftfreq(len(samples), 1 / rate) ** 2
+    poles = (squared + 20.6**2) * np.sqrt((squared + 107.7**2) * (squared + 737.9**2))
+    weights = 1.259 * 12194**2 * squared**2 / (poles * (squared + 12194**2))
+    weighted = np.fft.irfft(np.fft.rfft(samples) * weights, len(samples))
+    return loudness_db(small_speaker(weighted, rate), rate)

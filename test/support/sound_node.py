@@ -1,8 +1,5 @@
 """A running `sound_bandit`, as its clients see it."""
 
-import itertools
-import time
-
 from diagnostic_msgs.msg import DiagnosticArray
 from nonverbal_hri.msg import Question, SoundStatus
 from nonverbal_hri.srv import Feedback, StartLearning
@@ -12,35 +9,33 @@ from std_msgs.msg import String
 
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
-from support.audio import RETAKE_SECONDS, private_pulse, shows_a_stall
+from support.audio import TAKES, private_pulse, reports_a_gap, watching_the_machine
 from support.listening import loops
 
 MEANING_OF_BEND = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
 
 
-def retaken_after_a_stall(test):
+def retaken_if_the_machine_stalls(test):
     """For a test of exactly what is heard: `test(ros, pulse, folder)`.
 
-    A machine that stalls for longer than the speaker's buffer leaves a gap, which the node reports
-    and makes up for. Only a take that failed with such a report is made again.
+    A failed take is made again only if the node reported a gap and the whole machine stalled.
     """
 
     def takes(tmp_path, monkeypatch):
-        deadline = time.monotonic() + RETAKE_SECONDS
-        for take in itertools.count(1):
+        for take in range(1, TAKES + 1):
             folder, failure = tmp_path / f"take {take}", None
             folder.mkdir()
             monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
-            with private_pulse() as pulse, sandbox(folder) as ros:
+            with private_pulse() as pulse, sandbox(folder) as ros, watching_the_machine() as stalls:
                 try:
                     test(ros, pulse, folder)
-                except Exception as error:
+                except (AssertionError, KeyError) as error:  # KeyError: beeps that no sound has
                     failure = error
             said = "".join(running.log for running in ros.running)
             assert "Traceback" not in said, said
             if not failure:
                 return
-            if time.monotonic() > deadline or not shows_a_stall(said):
+            if take == TAKES or not (stalls and reports_a_gap(said)):
                 raise failure
 
     return takes
