@@ -1,5 +1,6 @@
 # Each target sets up what it needs, in .venv, the first time that it runs.
 #   make            everything: the commands, the nodes, training and the test tools
+#   make play       a simulated robot to lead by hand and by word, in a browser; PORT=8711
 #   make demo       the real nodes on simulated pushes and a simulated listener; BAG=path for yours
 #   make test       the tests; ARGS="-k page" picks some
 #   make soak       the tests that take minutes
@@ -20,9 +21,12 @@ ON_UBUNTU := $(shell grep -qs '^ID.*ubuntu' /etc/os-release && echo yes)
 ROS_SOURCES := CMakeLists.txt package.xml \
 	$(shell find interfaces nodes launch config tools/tf2_msgs test/spot_msgs -not -path '*__pycache__*')
 
-.PHONY: all demo test soak lint benchmark run-packages test-packages
+.PHONY: all play demo test soak lint benchmark run-packages test-packages
 
 all: .venv/ros.done .venv/test.done
+
+play: .venv/ros.done
+	@SHARE_NETWORK=1 tools/isolated python -u tools/play.py $(if $(PORT),--port $(PORT))
 
 demo: .venv/ros.done
 	@tools/isolated python -u tools/demo.py $${BAG:+"$$BAG"} $${TOPIC:+--topic "$$TOPIC"} $${RATE:+--rate "$$RATE"}

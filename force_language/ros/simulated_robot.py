@@ -57,6 +57,7 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
         self._estop = self.create_publisher(
             Bool, "platform/emergency_stop", qos_profile_sensor_data
         )
+        self._grip = self.create_publisher(Pose, "~/grip", 1)
         self._tf = self.create_publisher(TFMessage, "tf", 10)
         self.create_publisher(TFMessage, "tf_static", LATCHED).publish(
             _transform(Header(frame_id="base_link"), SENSOR_FRAME, SENSOR_POSITION, Quaternion())
@@ -141,6 +142,8 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
         odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = self._robot.velocity
         self._odometry.publish(odometry)
         self._tf.publish(_transform(header, "base_link", (x, y, 0.0), heading))
+        x, y = self._robot.grip.tolist()
+        self._grip.publish(Pose(position=Point(x=x, y=y), orientation=heading))
 
 
 def _transform(
