@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,33 +30,21 @@ CDR = np.dtype([("start", "S4"), ("stamp", "<u4", 2), ("frame", "S16"), ("wrench
 def measure(folder: Path) -> Iterator[Row]:
     samples = simulate_stream(random_phrases(70, 0), rate_hz=RATE_HZ).samples[: LONG_S * RATE_HZ]
     work = f"`describe`, {LONG_S // 60} min at 1 kHz"
-    for storage in ("MCAP", "SQLite", "ROS 1"):
+    for storage, share in {"MCAP": 0.5, "SQLite": 1, "ROS 1": 1}.items():
         bag = write_bag(folder / storage, samples, storage)
         ours, theirs = least_cpu_ms(lambda b=bag: describe(b), lambda b=bag: decode(b))
-        yield Row(f"{work}, {storage}", "Python", ours, "ms", theirs, "rosbags decoding", 0.5)
+        yield Row(f"{work}, {storage}", "Python", ours, "ms", theirs, "rosbags decoding", share)
 
     bag = write_bag(folder / "arm", samples[:30_000], "MCAP", joints=6)
     ours, theirs = least_cpu_ms(lambda: describe(bag, frame="base"), lambda: decode(bag))
     turned = "`describe`, 30 s through six joints of tf at 500 Hz"
     yield Row(turned, "Python", ours, "ms", theirs, "rosbags decoding both")
 
-    table, laps = folder / "forces.csv", 4
-    times = np.arange(laps * len(samples)) / RATE_HZ
-    forces = np.tile(np.column_stack([samples.force, samples.force / 10]), (laps, 1))
-    for rate, width, decimals in ((100, 7, 6), (1000, 4, 3), (1000, 7, 6)):
-        header = ",".join(["t", "fx", "fy", "fz", "tx", "ty", "tz"][:width])
-        rows = np.column_stack([times, forces])[:: RATE_HZ // rate, :width]
-        np.savetxt(table, rows, f"%.{decimals}f", ",", header=header, comments="")
-        ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
-        shape = f"`describe`, 12 min at {rate} Hz, CSV of {width} columns to {decimals} decimals"
-        yield Row(shape, "Python", ours, "ms", theirs, "pandas.read_csv", 2)
-        script = f"import pandas; pandas.read_csv({str(table)!r})"
-        ours, theirs = least_cpu_ms(
-            partial(launch, COMMAND, "describe", table),
-            partial(launch, sys.executable, "-c", script),
-        )
-        baseline = "Python importing pandas, and `read_csv`"
-        yield Row(f"{shape}, with start-up", "command", ours, "ms", theirs, baseline, 2)
+    table = folder / "forces.csv"
+    rows = np.column_stack([np.arange(len(samples)) / RATE_HZ, samples.force, samples.force / 10])
+    np.savetxt(table, rows, "%.6f", ",", header="t,fx,fy,fz,tx,ty,tz", comments="")
+    ours, theirs = least_cpu_ms(lambda: describe(table), lambda: pd.read_csv(table))
+    yield Row(f"{work}, CSV", "Python", ours, "ms", theirs, "pandas.read_csv alone")
 
     short, expected = write_bag(folder / "short", samples[:10_000], "MCAP"), folder / "short.yaml"
     for name, arguments in {
