@@ -110,9 +110,9 @@ towards = words("to toward towards") + Opt(words("the your its"))
 stress = Regex(f"{PAUSES}right {any_of([*meanings(lex.DIRECTIONS), 'now', 'away', 'over', 'to'])} ")
 right = tagged("direction", {"right": "right"})
 direction = (
-    Opt(words("straight much even"))
+    Opt(words("straight way much even"))
     + (towards + tagged("direction", meanings(lex.SIDES)) | direction_word)
-    | ~stress + right
+    | ~stress + ~Regex(r"[,.] right \? ") + right
     | words("in_the in_a in_an") + direction_word
 ) + Opt(words("direction"))
 straight = tagged("direction", {"straight": "forward", "straight on": "forward"})
@@ -127,7 +127,8 @@ second_direction = ~Regex("(?:, )*[.?] |, right ") + Opt(conjunction) + directio
 echo = (manners + direction).add_parse_action(
     lambda found: [Tag("echo", tag.value) if tag.kind == "direction" else tag for tag in found]
 )
-directions = first_direction + (second_direction | echo)[...]
+further_directions = (second_direction | echo)[...]
+directions = first_direction + further_directions
 
 # What
 things = (words(lex.THING_ADJECTIVES)[...] + words(lex.THINGS, "(?:e?s)?"))[1, ...]
@@ -169,21 +170,23 @@ placing = verb("implied", dict.fromkeys(entries(lex.PLACING_VERBS), ""))
 picking = verb("implied", {"pick": ""})
 lowering = (placing | transitive) + target + down | verb("direction", {"lower": "down"}) + target
 surface = words("on onto") + (thing | words("the_floor the_ground"))
-a_noun = Opt(words("take make do apply exert") | words("give") + Opt(thing))
+a_noun = Opt(words("take make do apply exert") | words("give") + Opt(thing | words("me")))
 a_noun = a_noun + Opt(words("a an one another some")) + Opt(noun_adjectives)
 side = tagged("direction", {"left": "turn left", "right": "turn right"})
 sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS))
+# "I want it back" and "take it up" mean other things, so these need a plainer direction.
+wanting = words(f"{lex.WISHES} take put place get") + thing | words("it_needs_to_be it_should_be")
 clauses = (
     transitive + Opt(words("me us")) + target + directions,
     (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
-    directed + target + Opt(Opt(words("and")) + directions),
+    directed + target + ~returning + further_directions,
     verb("direction", {"back": "backward"}) + target + words("up off away"),
     verb("implied", {"roll": ""}) + target + FollowedBy(words(lex.LENGTHWISE)) + directions,
     (transitive | directed) + direction + thing,
     lowering + Opt(thing) + Opt(manners + surface),
     picking + (thing + manners + up | up + thing),
     a_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
-    words(lex.WISHES) + thing + manners + FollowedBy(words("higher lower") | towards) + directions,
+    wanting + manners + FollowedBy(words("higher lower") | towards) + directions,
     verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
     a_noun + (side + words("turn") | words("turn") + sense),
 )
@@ -202,10 +205,11 @@ remark = (
     | words("right") + (pause | words("right"))
     | adjective + words("up down behind ahead")
     | words("careful easy")
+    | a_bit + words("behind")
     | ~tagged("adverb", adverbs) + rare_adverb + words("left right") + closers
 )
 fragment = ~remark + manners + directions + ending
-bare = Opt(words("please")) + direction + Opt(words("please")) + Regex("[. ]*$").suppress()
+bare = ~pause + Opt(words("please")) + direction + Opt(words("please")) + Regex("[. ]*$").suppress()
 # The vocabulary's own name for one diagonal. In any longer sentence it is "all the way up".
 right_up = Opt(adverbial) + FollowedBy(words("right_up")) + right + up + Opt(adverbial) + end
 

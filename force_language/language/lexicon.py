@@ -30,7 +30,8 @@ TURNS = {
 # A verb's key is the adverb that it implies.
 TRANSITIVE_VERBS = {
     "": """move push pull press slide shift drive bring drag glide guide carry jog draw swing wheel
-        haul tow scoot scooch budge shove tug thrust walk lead translate""",
+        haul tow scoot scooch budge shove tug thrust walk lead translate extend stretch send
+        position adjust""",
     "slightly": "nudge inch edge",
     "softly": "ease",
     "lightly": "tap",
@@ -119,7 +120,8 @@ THINGS = """
     vase plant apple cone sled mount holder stand tripod machine device unit
 """
 THING_ADJECTIVES = """red blue green yellow orange black white grey gray big small little large long
-    short heavy empty full whole other metal wooden plastic cardboard cutting robot's patient's"""
+    short heavy empty full whole other metal wooden plastic cardboard cutting paper coffee water
+    shopping test first second robot's patient's"""
 DETERMINERS = "the this that these those your my his her its their our"
 PRONOUNS = "it this that them these those yourself everything"
 
@@ -132,18 +134,19 @@ REMARKS = """good great perfect nice cool fine excellent lovely sure sorry thank
 POLITE_OPENERS = """can_you could_you would_you will_you can_u can_we could_we shall_we let's lets
     let_us why_don't_you you_can you_could you_should you_must you_need_to we_need_to we_should
     it_needs_to i_want_to i'd_like_to i_would_like_to we_want_to if_you_could try_to try_and
-    go_ahead_and go_on_and would_you_be_able_to do_me_a_favor_and"""
-WISHES = "i_want i_need i'd_like i_would_like we_want we_need we'd_like"
-BEFORE_GERUND = "mind do_you_mind try start begin how_about"
+    go_ahead_and go_on_and would_you_be_able_to do_me_a_favor_and do_you_think_you_could help_me
+    needs_to"""
+WISHES = "i_want i_need i'd_like i_would_like we_want we_need we'd_like can_i_get can_i_have"
+BEFORE_GERUND = "mind do_you_mind try start begin how_about what_about"
 FILLERS = "please pls plz kindly just like you_know kind_of sort_of kinda sorta"
-PATH_WORDS = """more some further farther over along directly diagonally sideways vertically
-    simultaneously"""
+PATH_WORDS = """more some_more further round farther over along directly diagonally sideways
+    vertically simultaneously"""
 CLOSERS = """thanks thank_you thanks_a_lot thanks_so_much thank_you_very_much thank_you_so_much thx
-    cheers ok okay now then again too as_well this_time for_me for_us from_here from_there
+    cheers ok okay now again some as_well this_time for_me for_us from_here from_there
     if_you_can if_you_could if_you_would if_you_please if_you_don't_mind if_possible will_you
     would_you can_you could_you at_the_same_time"""
 
-SAYINGS = "ease_up ease_down fast_forward left_behind left_over lower_back"
+SAYINGS = "ease_up ease_down fast_forward left_behind left_over lower_back back_again"
 
 FOLLOW_UPS = {
     "again": """again once_more once_again one_more_time same_again the_same_again repeat
@@ -164,6 +167,7 @@ ADJUSTMENTS = {
 NUMBERS = {
     "0.5": "half_a",
     "1": "a one",
+    "1.5": "one_and_a_half",
     "2": "two a_couple a_couple_of",
     "3": "three a_few",
     **{str(n): word for n, word in enumerate(("four", "five", "six", "seven", "eight"), 4)},
@@ -176,17 +180,18 @@ NUMBERS = {
 
 # Words in -ly that say nothing of manner. Any other long one is taken for a rare adverb.
 NOT_MANNER = """absolutely accidentally actually admittedly allegedly alternately anomaly apparently
-    arguably assembly axially basically butterfly certainly circularly clearly completely
+    arguably assembly awfully axially basically butterfly certainly circularly clearly completely
     conditionally consecutively contrarily conversely currently definitely elderly endlessly
     entirely essentially eventually evidently exactly finally formerly fortunately frankly
-    frequently generally honestly hopefully horizontally hypothetically ideally immovably
-    incorrectly indefinitely initially intermittently inversely invertedly laterally literally
-    luckily mentally mistakenly monopoly motionlessly negatively obviously occasionally officially
-    oppositely optionally originally perfectly periodically permanently possibly presumably
-    previously probably radially recently repeatedly reportedly respectively reversedly reversely
-    rotationally scarcely seemingly separately sequentially seriously shortly statically
-    stationarily subsequently successively supposedly technically temporarily thankfully
-    theoretically totally typically undoubtedly unfortunately unlikely usually virtually wrongly"""
+    frequently generally honestly hopefully horizontally horribly hypothetically ideally immovably
+    incorrectly incredibly indefinitely initially intermittently inversely invertedly laterally
+    literally luckily mentally mistakenly monopoly monthly motionlessly negatively obviously
+    occasionally officially oppositely optionally originally partially perfectly periodically
+    permanently possibly presumably previously probably quarterly radially recently relatively
+    repeatedly reportedly respectively reversedly reversely rotationally scarcely seemingly
+    separately sequentially seriously shortly statically stationarily subsequently successively
+    supposedly technically temporarily terribly thankfully theoretically totally typically
+    undoubtedly unfortunately unlikely usually utterly virtually wrongly"""
 
 # These decide nothing. They explain the refusal of a sentence that did not parse.
 REASONS = {

@@ -109,6 +109,7 @@ REFUSED = {
         |upside down|\U0001f6ab left|<- left|gauche|looking forward to it|right on|let it go
         |too far left|left straight|on the left|won't go left|isn't left|power down|never mind
         |night|move tight|move loft|Zack, left|step it up|Spot left|get back up|the floor|nooo left
+        |lift, right?|lift it. Left.|um, right.|a little behind|back then|lift it back to the left
         |all right, thanks|move leftwardly up|take a left|make it right|I need to go back
         |you can be right|drop it|give it up|have it back|you must back me up""",
 }
