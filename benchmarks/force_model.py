@@ -13,10 +13,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from force_language.contacts import Detector
 from force_language.models import DEFAULT_MODEL, Model, model_class
-from force_language.models.calibration.making import PROMPTS, calibrate
+from force_language.models.calibration import PROMPTS, calibrate
+from force_language.models.equivariant.measurements import in_steps, measure
 from force_language.models.equivariant.model import SHIPPED
 from force_language.models.translator import Translator, load_model
 from force_language.models.trial import Trial
@@ -115,6 +117,20 @@ def is_warm_up(trial: Trial) -> bool:
     return trial.phrase.modifier == NO_MODIFIER and trial.phrase.direction in AXES
 
 
+def discriminant_accuracy(trials: Sequence[Trial]) -> float:
+    """ModExact of a linear discriminant on the model's five features."""
+
+    def table(part: Sequence[Trial]) -> tuple[list[Array], list[str]]:
+        features = [measure(in_steps(trial.force, trial.rate_hz)).sizes for trial in part]
+        return features, [trial.phrase.modifier for trial in part]
+
+    scores = [
+        LinearDiscriminantAnalysis().fit(*table(fold.train)).score(*table(fold.test))
+        for fold in folds(trials, "participant")
+    ]
+    return float(np.mean(scores))
+
+
 def training_seconds(name: str, trials: Sequence[Trial]) -> float:
     start = time.process_time()
     model_class(name).fit(trials)
@@ -158,6 +174,7 @@ def main() -> None:
     luck = np.random.default_rng(0).random((1000, len(stated))) < stated
     floor = np.median([calibration_error(stated, right) for right in luck])
     print(f"\nA perfectly calibrated model would show a median modifier ECE of {floor:.3f} here.")
+    print(f"A linear discriminant has a ModExact of {discriminant_accuracy(trials):.3f}.")
     print(f"The shipped file has {SHIPPED.stat().st_size:,} bytes.")
     for name in (DEFAULT_MODEL, "dae_b")[: 1 + options.baseline]:
         print(f"Training {name} takes {training_seconds(name, trials):.1f} CPU seconds.")

@@ -20,7 +20,7 @@ import numpy as np
 import torch
 
 from benchmarks.force_model import Case, as_prompted, splits
-from force_language.models.equivariant import batch, model, objective, personal, training
+from force_language.models.equivariant import model, personal, training
 from force_language.models.equivariant.measurements import (
     STEP,
     Measurements,
@@ -51,15 +51,17 @@ def with_sizes(names: str) -> Iterator[None]:
         sizes = dict(zip(known.split(), values, strict=True))
         return replace(usual, sizes=np.array([sizes[name] for name in names.split()]))
 
-    with patch.object(batch, "measure", other), patch.object(model, "measure", other):
+    with patch.object(training, "measure", other), patch.object(model, "measure", other):
         yield
 
 
 def prior_widths(of_curve: bool) -> Candidates:
+    shipped_priors = training.priors
+
     def scaled(factor: float, *arguments: Any) -> dict[str, Any]:
         return {
             name: (mean, sd * factor if name.endswith("curve") == of_curve else sd)
-            for name, (mean, sd) in objective.priors(*arguments).items()
+            for name, (mean, sd) in shipped_priors(*arguments).items()
         }
 
     return SHIPPED | {
@@ -83,15 +85,15 @@ TRAINED: dict[str, Candidates] = {
     "sizes": SHIPPED | OTHER_SIZES,
     # The shipped sizes won among many, which a choice among five cannot undo.
     "sizes, without the shipped": OTHER_SIZES,
-    "modifier's weight": values_of(objective, "MODIFIER_WEIGHT", 0.125, 2),
-    "curve's weight": values_of(objective, "CURVE_WEIGHT", 5, 80),
+    "modifier's weight": values_of(training, "MODIFIER_WEIGHT", 0.125, 2),
+    "curve's weight": values_of(training, "CURVE_WEIGHT", 5, 80),
     "widths of the curve's priors": prior_widths(of_curve=True),
     "widths of the other priors": prior_widths(of_curve=False),
 }
 PERSONAL: dict[str, Candidates] = {
-    "plainness": values_of(personal, "PLAINNESS", 0.25, 1),
-    "expressiveness": values_of(personal, "EXPRESSIVENESS", 0.15, 0.6),
-    "novelty": values_of(personal, "NOVELTY", 0.025, 0.4),
+    "plainness": values_of(personal, "PLAIN_SD", 0.25, 1),
+    "expressiveness": values_of(personal, "MEANING_SD", 0.15, 0.6),
+    "novelty": values_of(personal, "EXTRA_VARIANCE", 0.025, 0.4),
 }
 
 
@@ -142,7 +144,10 @@ def main(pushes: str) -> None:
     @cache
     def stranger(setting: Callable[[], Any]) -> Array:
         # Confidence plays no part in these scores, so its inner folds are spared.
-        with setting(), patch.object(training, "_doubts", lambda *_: {"lapse": torch.zeros(())}):
+        with (
+            setting(),
+            patch.object(training, "_calibrate_confidence", lambda *_: {"lapse": torch.zeros(())}),
+        ):
             case = trainer(trials)
             return table(people, lambda *left_out: [case(*left_out)])
 

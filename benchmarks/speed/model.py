@@ -11,8 +11,7 @@ import numpy as np
 from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
 from force_language.language.embeddings import language_model
-from force_language.models.calibration.making import PROMPTS, calibrate
-from force_language.models.calibration.stored import save_calibration
+from force_language.models.calibration import PROMPTS, calibrate, save_calibration
 from force_language.models.trial import Trial
 from force_language.simulation.streams import simulate_push
 

@@ -29,8 +29,7 @@ def command(
     checked_name(name)
     if participant and dataset is None:
         raise NonverbalError("--participant needs --dataset")
-    from force_language.models.calibration.making import calibrate
-    from force_language.models.calibration.stored import save_calibration
+    from force_language.models.calibration import calibrate, save_calibration
     from force_language.models.translator import load_model
     from force_language.training.prompting.calibrating import prompted_trials, trials_of
 

@@ -65,8 +65,5 @@ def command(
     print(report.json_lines(rows) if as_json else report.markdown(rows), end="")
     write_atomically(output / "results.md", report.markdown(rows).encode())
     write_atomically(output / "results.csv", report.csv(rows))
-
-    from force_language.training.evaluation.heatmaps import heatmaps_png
-
-    write_atomically(output / "heatmaps.png", heatmaps_png(rows))
+    write_atomically(output / "heatmaps.png", report.heatmaps_png(rows))
     print(f"Wrote results.md, results.csv and heatmaps.png in {output}", file=sys.stderr)

@@ -13,6 +13,7 @@ STOP_WORDS = re.compile(
         | no\ (more|further) | (don.?t|do\ not)\ move(?!\ \w)
     )(?![a-z])
     | ^\W*no+(\ no+)*([,.!]|\s*$)
+    | ^\W*((stock|stuck|stuff|shop|top|hot|alt)\W*)+$  # what recognisers make of a shouted one
     """,
     re.VERBOSE,
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from force_language.language.embeddings import embed
-from force_language.models.paper.base import CurveModel, Reading
+from force_language.models.paper.base import CurveModel, Prediction
 from force_language.models.protocol import Weights
 from force_language.models.trial import Trial
 from force_language.vocabulary import DIRECTIONS, NO_MODIFIER, Phrase
@@ -36,11 +36,11 @@ class Constant(CurveModel):
     def weights(self) -> Weights:
         return Weights({"curve": self._curve}, vars(self._answer))
 
-    def read(self, curve: Array) -> Reading:
-        chances = np.full((1, len(DIRECTIONS)), 1 / len(DIRECTIONS))
-        return Reading(self._answer, chances, latent=np.zeros(0))
+    def predict_phrase(self, curve: Array) -> Prediction:
+        probabilities = np.full((1, len(DIRECTIONS)), 1 / len(DIRECTIONS))
+        return Prediction(self._answer, probabilities, latent=np.zeros(0))
 
-    def draw(self, phrase: Phrase) -> Array:
+    def predict_curve(self, phrase: Phrase) -> Array:
         return self._curve
 
 

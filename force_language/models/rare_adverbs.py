@@ -6,8 +6,6 @@ still interrupt a stream of wrenches, and delay an emergency stop.
 
 import multiprocessing
 import os
-import signal
-import threading
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 
@@ -15,6 +13,7 @@ from force_language.language.request import Request
 from force_language.models.translator import load_model
 from force_language.motion.profile import ForceProfile, Limits
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.processes import follow_parent
 
 
 class RareAdverbs:
@@ -33,7 +32,8 @@ class RareAdverbs:
             with suppress(BrokenExecutor):
                 return self._pool.submit(_generate, *job)
         # A fork would copy DDS's locks without the threads that hold them.
-        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+        spawn = multiprocessing.get_context("spawn")
+        self._pool = ProcessPoolExecutor(1, spawn, follow_parent, (os.getpid(),))
         return self._pool.submit(_generate, *job)
 
     @staticmethod
@@ -54,15 +54,3 @@ def _generate(
     model: str, person: str, request: Request, limits: Limits, rate_hz: float
 ) -> ForceProfile:
     return load_model(model, person).generate(request, limits, rate_hz)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

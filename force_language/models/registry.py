@@ -12,10 +12,10 @@ MODELS = {
     "constant": "force_language.models.constant:Constant",
     "constant_adverb": "force_language.models.constant:ConstantAdverb",
     "svm_knn": "force_language.models.paper.svm_knn:SvmKnn",
-    "dmlp_b": "force_language.models.paper.dmlp:BinaryDmlp",
-    "dmlp_s": "force_language.models.paper.dmlp:SentenceDmlp",
-    "dae_b": "force_language.models.paper.dae:BinaryDae",
-    "dae_s": "force_language.models.paper.dae:SentenceDae",
+    "dmlp_b": "force_language.models.paper.networks:BinaryDmlp",
+    "dmlp_s": "force_language.models.paper.networks:SentenceDmlp",
+    "dae_b": "force_language.models.paper.networks:BinaryDae",
+    "dae_s": "force_language.models.paper.networks:SentenceDae",
 }
 
 

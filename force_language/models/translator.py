@@ -12,7 +12,7 @@ from force_language.language.adverbs import STRONG, family
 from force_language.language.embeddings import is_shipped
 from force_language.language.request import TURNS, Request
 from force_language.models import PROFILE_RATE_HZ, Model, read_model
-from force_language.models.calibration.stored import load_calibration
+from force_language.models.calibration import load_calibration
 from force_language.models.description import Description
 from force_language.models.equivariant.model import SHIPPED
 from force_language.models.trial import Trial

@@ -11,10 +11,10 @@ from scipy import stats
 
 from force_language.models import DEFAULT_MODEL
 from force_language.training.dataset import load_dataset, save_dataset
-from force_language.training.evaluation import fingerprint, report
+from force_language.training.evaluation import report
 from force_language.training.evaluation.metrics import METRICS, PAPER_METRICS, score
 from force_language.training.evaluation.protocols import HELD_OUT, PROTOCOLS, folds
-from force_language.training.evaluation.run import FoldResult, plan, run
+from force_language.training.evaluation.run import PACKAGE, FoldResult, fingerprint, plan, run
 from force_language.training.evaluation.summary import Estimate, compare, summarise
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError
@@ -89,26 +89,22 @@ def test_an_interrupted_run_does_only_what_is_missing_or_damaged(tmp_path):
 
 
 def test_a_fold_is_stale_once_its_data_or_its_models_code_changes(tmp_path, monkeypatch):
-    shutil.copytree(fingerprint.ROOT / "force_language", tmp_path / "force_language")
-    monkeypatch.setattr(fingerprint, "ROOT", tmp_path)
+    shutil.copytree(PACKAGE, tmp_path / "force_language")
+    monkeypatch.setattr(f"{fingerprint.__module__}.PACKAGE", tmp_path / "force_language")
 
     def stale_after_editing(name):
-        before = {model: fingerprint.fingerprint(model, TRIALS) for model in ("dae_b", "svm_knn")}
+        before = {model: fingerprint(model, TRIALS) for model in ("dae_b", DEFAULT_MODEL)}
         with (tmp_path / "force_language" / name).open("a") as file:
             file.write("\n")
-        return [
-            model for model in before if fingerprint.fingerprint(model, TRIALS) != before[model]
-        ]
+        return [model for model in before if fingerprint(model, TRIALS) != before[model]]
 
-    assert stale_after_editing("models/paper/network.py") == ["dae_b"]
-    assert stale_after_editing("models/trial.py") == ["dae_b", "svm_knn"]
-    assert stale_after_editing("language/embeddings.safetensors") == ["dae_b", "svm_knn"]
+    assert stale_after_editing("models/paper/networks.py") == ["dae_b"]
+    assert stale_after_editing("models/trial.py") == ["dae_b", DEFAULT_MODEL]
+    assert stale_after_editing("language/embeddings.safetensors") == ["dae_b", DEFAULT_MODEL]
     assert stale_after_editing("models/registry.py") == []
     first, *rest = TRIALS
     changes = [{}, {"force": first.force * 2}, {"phrase": Phrase("", "up")}, {"participant": "x"}]
-    assert (
-        len({fingerprint.fingerprint("dae_b", [replace(first, **c), *rest]) for c in changes}) == 4
-    )
+    assert len({fingerprint("dae_b", [replace(first, **c), *rest]) for c in changes}) == 4
 
 
 def test_evaluate_prints_json_and_writes_tables_and_heatmaps(tmp_path):

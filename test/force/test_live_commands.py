@@ -14,7 +14,7 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from force_language import load_model
-from force_language.models.calibration.stored import load_calibration
+from force_language.models.calibration import load_calibration
 from force_language.models.trial import Trial
 from force_language.simulation.streams import simulate_push
 from force_language.training.dataset import load_dataset, recorded_trials, save_dataset

@@ -10,8 +10,7 @@ from geometry_msgs.msg import WrenchStamped
 from nonverbal_hri.srv import GenerateForce
 
 from force_language import Limits, load_model
-from force_language.models.calibration.making import PROMPTS, calibrate
-from force_language.models.calibration.stored import save_calibration
+from force_language.models.calibration import PROMPTS, calibrate, save_calibration
 from force_language.motion.profile import DEFAULT_LIMITS
 from nonverbal_common.ros.sandbox import sandbox
 from support.applying import Sender

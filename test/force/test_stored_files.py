@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from force_language import load_model
-from force_language.models.calibration.stored import load_calibration
+from force_language.models.calibration import load_calibration
 from force_language.training.dataset import load_dataset
 
 STORED = Path(__file__).with_name("stored")

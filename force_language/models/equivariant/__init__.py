@@ -1,1 +1,1 @@
-"""The default model: a dual autoencoder whose latent keeps direction and manner apart."""
+"""The default model: a linear latent model that keeps direction and manner apart."""

@@ -29,8 +29,8 @@ ANCHORS = {
     (-1, 0, -1): "barely imperceptibly subtly",
 }
 RIDGE = 0.5
-# In standard deviations of the vocabulary. No word is taken to be far beyond all that were felt.
-MOST_EXTREME = 2.0
+# In standard deviations of the vocabulary. It keeps a new word near those that have pushes.
+MAX_SCORE = 2.0
 
 
 def meaning_axes() -> Array:
@@ -45,5 +45,5 @@ def meaning_axes() -> Array:
 
 def meanings(modifiers: Sequence[str], axes: Array) -> Array:
     """(n, 3). Having no modifier is none of strong, fast or far."""
-    scores = np.clip(embed(modifiers) @ axes[:-1] + axes[-1], -MOST_EXTREME, MOST_EXTREME)
+    scores = np.clip(embed(modifiers) @ axes[:-1] + axes[-1], -MAX_SCORE, MAX_SCORE)
     return scores * np.array([[word != NO_MODIFIER] for word in modifiers])

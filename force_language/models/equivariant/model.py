@@ -1,4 +1,4 @@
-"""The trained autoencoder at work, on NumPy alone."""
+"""The trained default model, on NumPy alone."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,12 @@ from force_language.language.embeddings import embed
 from force_language.models.description import Alternative, Description
 from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
-from force_language.models.equivariant.network import Latent, Network, blurred, confused
-from force_language.models.equivariant.personal import Habits, learn_habits, no_habits
+from force_language.models.equivariant.network import Latent, Network, smooth_adverbs, smooth_labels
+from force_language.models.equivariant.personal import PersonEffects, fit_effects, prior_effects
 from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
 from force_language.models.trial import Trial
+from force_language.motion.profile import MAX_SECONDS
 from force_language.vocabulary import (
     DIRECTION_VECTORS,
     DIRECTIONS,
@@ -30,21 +31,22 @@ SHIPPED = Path(__file__).with_name("default.safetensors")
 ALTERNATIVES = 3
 # People let a push die away: halfway through its fall it is down to this share of its peak.
 HALFWAY_DOWN = 0.35
-# Whatever a calibration or a data set holds, one phrase never keeps a robot pushing for longer.
-LONGEST_SECONDS = 10
 ROUNDING = np.hanning(round(0.16 * PROFILE_RATE_HZ))
 
 
 class Equivariant:
     def __init__(
-        self, arrays: Mapping[str, Any], modifiers: Sequence[str], habits: Habits | None = None
+        self,
+        arrays: Mapping[str, Any],
+        modifiers: Sequence[str],
+        person: PersonEffects | None = None,
     ) -> None:
         self._net = Network(np, arrays)
         self._names = (NO_MODIFIER, *modifiers)
-        self._is_personal = habits is not None
-        self._habits = habits or no_habits(arrays["between_people"])
+        self._is_personal = person is not None
+        self._person = person or prior_effects(arrays["between_people"])
         self._words = self._net.words(
-            arrays["centres"] + self._habits.shift(arrays["meanings"]), self._habits.unexplained
+            arrays["centres"] + self._person.shift(arrays["meanings"]), self._person.unexplained
         )
 
     @classmethod
@@ -70,16 +72,16 @@ class Equivariant:
 
     def for_person(self, trials: Sequence[Trial]) -> "Equivariant":
         """This model, adapted to the person who made these pushes."""
-        meaning, gaps = [], []
+        meaning, residuals = [], []
         for trial in trials:
             measured = measure(in_steps(trial.force, trial.rate_hz))
-            felt = self._net.encode_force(measured.sizes, measured.impulses)
+            z_force = self._net.encode_force(measured.sizes, measured.impulses)
             scores, manner = self._modifier(trial.phrase.modifier)
-            told = self._net.encode_phrase(manner, unit_vector(trial.phrase.direction))
+            z_text = self._net.encode_phrase(manner, unit_vector(trial.phrase.direction))
             meaning.append(scores)
-            gaps.append(felt.manner - told.manner)
-        habits = learn_habits(np.array(meaning), np.array(gaps), self._net.w["between_people"])
-        return Equivariant(self._net.w, self.modifiers, habits)
+            residuals.append(z_force.manner - z_text.manner)
+        person = fit_effects(np.array(meaning), np.array(residuals), self._net.w["between_people"])
+        return Equivariant(self._net.w, self.modifiers, person)
 
     def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
         net, steps = self._net, in_steps(force, rate_hz)
@@ -95,30 +97,32 @@ class Equivariant:
         return self._description(
             latent,
             int(net.choose_modifier(modifiers)) if push > 0.5 else self._names.index(NO_MODIFIER),
-            blurred(self._doubted(modifiers), 1 - push),
-            blurred(directions, 1 - push),
+            smooth_labels(self._calibrated(modifiers), 1 - push),
+            smooth_labels(directions, 1 - push),
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:
-        told = self._net.encode_phrase(self._manner(phrase.modifier), unit_vector(phrase.direction))
-        curve: Array = self._net.w["basis"] @ self._net.decode_impulse(told).T
+        z_text = self._net.encode_phrase(
+            self._manner(phrase.modifier), unit_vector(phrase.direction)
+        )
+        curve: Array = self._net.w["basis"] @ self._net.decode_impulse(z_text).T
         return curve
 
     def force_profile(self, phrase: Phrase) -> Array:
         """One smooth swell, exactly along the direction: no lean, and no braking against it."""
         peak, seconds, skew = np.exp(self._net.decode_outline(self._manner(phrase.modifier)))
-        end = math.ceil(min(seconds, LONGEST_SECONDS) * PROFILE_RATE_HZ) + 1
+        end = math.ceil(min(seconds, MAX_SECONDS) * PROFILE_RATE_HZ) + 1
         top = end * skew / (1 + skew)
         corners = np.interp(range(end + 1), [0, top, (top + end) / 2, end], [0, 1, HALFWAY_DOWN, 0])
         swell = np.convolve(corners, ROUNDING)[1:-1]
         return np.outer(peak * swell / swell.max(), unit_vector(phrase.direction))
 
-    def _doubted(self, modifiers: Array) -> Array:
-        """A stranger may mean any modifier. Once their plain push is known, only adverbs mix."""
+    def _calibrated(self, modifiers: Array) -> Array:
+        """Smoothed over all modifiers; for a calibrated person, over the adverbs alone."""
         w = self._net.w
         if self._is_personal:
-            return np.asarray(confused(modifiers, w["confusion"]))
-        return np.asarray(blurred(modifiers, w["lapse"]))
+            return np.asarray(smooth_adverbs(modifiers, w["confusion"]))
+        return np.asarray(smooth_labels(modifiers, w["lapse"]))
 
     def _modifier(self, word: str) -> tuple[Array, Array]:
         """A word's meaning, and its manner for people at large."""
@@ -127,11 +131,11 @@ class Equivariant:
             row = self._names.index(word)
             return w["meanings"][row], w["centres"][row]
         (meaning,) = meanings([word], w["axes"])
-        return meaning, self._net.encode_modifier(meaning, quirk=0)
+        return meaning, self._net.encode_modifier(meaning, residual=0)
 
     def _manner(self, word: str) -> Array:
         meaning, manner = self._modifier(word)
-        return manner + self._habits.shift(meaning)
+        return manner + self._person.shift(meaning)
 
     def _description(
         self, latent: Latent, modifier: int, modifiers: Array, directions: Array

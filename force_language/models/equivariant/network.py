@@ -12,8 +12,8 @@ Tensor = Any
 """A torch tensor or a NumPy array. Leading axes are a batch."""
 
 MANNER_SIZE = 5
-# Degrees of freedom of the Student's t by which pushes scatter about their word's manner.
-TAILS = 8.0
+# Of the Student's t by which pushes scatter about their word's manner.
+DEGREES_OF_FREEDOM = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Latent:
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class ModifierClasses:
     """Each modifier: its manner, how pushes scatter about it, and how often it is meant."""
 
     centre: Tensor
@@ -44,9 +44,9 @@ class Network:
         length = self.xp.sqrt((direction**2).sum(-1)[..., None] + 1e-12)
         return Latent(direction / length, (sizes - w["mean_sizes"]) @ w["sizes_to_manner"])
 
-    def encode_modifier(self, meaning: Tensor, quirk: Tensor) -> Tensor:
+    def encode_modifier(self, meaning: Tensor, residual: Tensor) -> Tensor:
         """What its embedding suggests, plus what its own pushes added: nothing for a new word."""
-        return self.w["plain_manner"] + meaning @ self.w["meaning_to_manner"] + quirk
+        return self.w["plain_manner"] + meaning @ self.w["meaning_to_manner"] + residual
 
     def encode_phrase(self, manner: Tensor, unit: Tensor) -> Latent:
         """The mean latent of people's pushes: they lean off the axis, and go further on two."""
@@ -71,39 +71,43 @@ class Network:
         closeness = direction @ units.T + w["diagonal_bias"] * abs(units).sum(-1)
         return self._normalised(self.xp.exp(w["log_sharpness"]) * closeness)
 
-    def decode_modifier(self, manner: Tensor, words: Words) -> Tensor:
+    def decode_modifier(self, manner: Tensor, words: ModifierClasses) -> Tensor:
         """Log probabilities, from the manner alone."""
         gap = manner[..., None, :] - words.centre
         distance = self.xp.einsum("...wi,wij,...wj->...w", gap, words.precision, gap)
-        return self._normalised(words.log_weight - self.surprise(distance))
+        return self._normalised(words.log_weight - self.student_nll(distance))
 
     def choose_modifier(self, probabilities: Tensor) -> Tensor:
         """Near-synonyms split their probability, so take the word nearest in meaning to all."""
         return (probabilities @ self.w["similarity"]).argmax(-1)
 
-    def words(self, centre: Tensor, unexplained: Tensor) -> Words:
+    def words(self, centre: Tensor, unexplained: Tensor) -> ModifierClasses:
         """`unexplained` is the covariance that not knowing the person adds to every word's."""
         xp, w = self.xp, self.w
         spread = w["spread"][w["has_adverb"]]
         covariance = spread @ xp.swapaxes(spread, -1, -2) + unexplained
         log_weight = w["log_prior"] - xp.linalg.slogdet(covariance)[1] / 2
-        return Words(centre, xp.linalg.inv(covariance), log_weight)
+        return ModifierClasses(centre, xp.linalg.inv(covariance), log_weight)
 
-    def surprise(self, squared_distance: Tensor) -> Tensor:
-        return (TAILS + MANNER_SIZE) / 2 * self.xp.log1p(squared_distance / TAILS)
+    def student_nll(self, squared_distance: Tensor) -> Tensor:
+        return (
+            (DEGREES_OF_FREEDOM + MANNER_SIZE)
+            / 2
+            * self.xp.log1p(squared_distance / DEGREES_OF_FREEDOM)
+        )
 
     def _normalised(self, logits: Tensor) -> Tensor:
         shifted = logits - self.xp.amax(logits, -1)[..., None]
         return shifted - self.xp.log(self.xp.exp(shifted).sum(-1))[..., None]
 
 
-def blurred(probabilities: Tensor, share: Tensor) -> Tensor:
-    """With that share spread evenly over all choices."""
+def smooth_labels(probabilities: Tensor, share: Tensor) -> Tensor:
+    """Label smoothing: that share is spread evenly over all choices."""
     return (1 - share) * probabilities + share / probabilities.shape[-1]
 
 
-def confused(modifiers: Tensor, share: Tensor) -> Tensor:
-    """With that share of the adverbs' chances spread evenly over them. The first is no adverb."""
+def smooth_adverbs(modifiers: Tensor, share: Tensor) -> Tensor:
+    """Label smoothing among the adverbs alone. The first choice, no adverb, is left as it is."""
     plain = modifiers[..., :1]
     mixed = (1 - share) * modifiers + share * (1 - plain) / (modifiers.shape[-1] - 1)
     mixed[..., :1] = plain

@@ -28,9 +28,9 @@ MAX_ERROR_DEGREES = 45
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Prediction:
     phrase: Phrase
-    chances: Array
+    probabilities: Array
     """(modifiers, directions), summing to one. The paper does not calibrate them, nor do we."""
     latent: Array
 
@@ -48,38 +48,40 @@ class CurveModel(ABC):
         self.phrases = [Phrase(m, d) for m in modifiers for d in DIRECTIONS]
 
     @abstractmethod
-    def read(self, curve: Array) -> Reading: ...
+    def predict_phrase(self, curve: Array) -> Prediction: ...
 
     @abstractmethod
-    def draw(self, phrase: Phrase) -> Array:
+    def predict_curve(self, phrase: Phrase) -> Array:
         """The impulse curve for one of `phrases`."""
 
     def for_person(self, trials: Sequence[Trial]) -> NoReturn:
         raise NonverbalError("only a model of the default kind can be calibrated to a person")
 
     def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
-        reading = self.read(impulse_curve(force, rate_hz))
-        said, chances = reading.phrase, reading.chances
-        likeliest = np.argsort(-chances, axis=None)[: ALTERNATIVES + 1]
+        prediction = self.predict_phrase(impulse_curve(force, rate_hz))
+        said, probabilities = prediction.phrase, prediction.probabilities
+        likeliest = np.argsort(-probabilities, axis=None)[: ALTERNATIVES + 1]
         others = [
-            Alternative(str(self.phrases[i]), float(chances.flat[i]))
+            Alternative(str(self.phrases[i]), float(probabilities.flat[i]))
             for i in likeliest
-            if self.phrases[i] != said and chances.flat[i] > 0
+            if self.phrases[i] != said and probabilities.flat[i] > 0
         ]
+        modifier = probabilities[self.modifiers.index(said.modifier)].sum()
+        direction = probabilities[:, DIRECTIONS.index(said.direction)].sum()
         return Description(
             said.modifier,
             said.direction,
-            modifier_confidence=min(1.0, float(chances[self.modifiers.index(said.modifier)].sum())),
-            direction_confidence=min(1.0, float(chances.T[DIRECTIONS.index(said.direction)].sum())),
+            modifier_confidence=min(1.0, float(modifier)),
+            direction_confidence=min(1.0, float(direction)),
             alternatives=tuple(others[:ALTERNATIVES]),
-            latent=reading.latent,
+            latent=prediction.latent,
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:
         if phrase.modifier not in self.modifiers:
             nearest = np.argmax(embed(MODIFIERS) @ embed([phrase.modifier])[0])
             phrase = Phrase(MODIFIERS[int(nearest)], phrase.direction)
-        return self.draw(phrase)
+        return self.predict_curve(phrase)
 
     def force_profile(self, phrase: Phrase) -> Array:
         """The expected curve's slope, smoothed so that it rises from zero and returns to it."""

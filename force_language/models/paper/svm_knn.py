@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC
 
-from force_language.models.paper.base import CurveModel, Reading, modifiers_for
+from force_language.models.paper.base import CurveModel, Prediction, modifiers_for
 from force_language.models.protocol import Weights
 from force_language.models.trial import CURVE_POINTS, Trial
 from force_language.vocabulary import DIRECTIONS, Phrase
@@ -44,15 +44,15 @@ class SvmKnn(CurveModel):
             {"impulses": self._impulses}, {"modifiers": self.modifiers, "labels": labels}
         )
 
-    def read(self, curve: Array) -> Reading:
+    def predict_phrase(self, curve: Array) -> Prediction:
         said = Phrase(*(self._words[slot.predict(curve[-1:])[0]] for slot in self._slots))
         distances = np.linalg.norm(self._impulses - curve[-1], axis=1)
         neighbours = [self._labels[i] for i in np.argsort(distances)[:NEIGHBOURS_FOR_CONFIDENCE]]
         votes = [self.phrases.index(phrase) for phrase in (said, *neighbours)]
-        chances = np.bincount(votes, minlength=len(self.phrases)) / len(votes)
-        return Reading(said, chances.reshape(-1, len(DIRECTIONS)), latent=curve[-1])
+        probabilities = np.bincount(votes, minlength=len(self.phrases)) / len(votes)
+        return Prediction(said, probabilities.reshape(-1, len(DIRECTIONS)), latent=curve[-1])
 
-    def draw(self, phrase: Phrase) -> Array:
+    def predict_curve(self, phrase: Phrase) -> Array:
         nearest = np.argmin(np.linalg.norm(self._indices - self._word_indices(phrase), axis=1))
         return np.linspace(np.zeros(3), self._impulses[nearest], CURVE_POINTS)
 

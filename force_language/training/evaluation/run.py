@@ -1,22 +1,31 @@
 """Training and scoring every fold, in parallel. Each result is stored as soon as it is known."""
 
 import contextlib
+import hashlib
 import os
-import threading
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from joblib import Parallel, delayed
 
-from force_language.models.registry import model_class
+from force_language.models.registry import MODELS, model_class
 from force_language.models.trial import Trial
-from force_language.training.evaluation.fingerprint import fingerprint
 from force_language.training.evaluation.metrics import Scores, score
 from force_language.training.evaluation.protocols import Fold, folds
 from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
+from nonverbal_common.processes import follow_parent
+
+PACKAGE = Path(__file__).parents[2]
+SHARED_SOURCES = (
+    "vocabulary.py",
+    "language/embeddings.py",
+    "language/embeddings.safetensors",
+    "models/trial.py",
+    "training/evaluation/metrics.py",
+    "training/evaluation/protocols.py",
+)
 
 
 class FoldResult(Document):
@@ -70,17 +79,18 @@ def run(jobs: Sequence[Job], workers: int) -> Iterator[FoldResult]:
         workers,
         return_as="generator_unordered",
         max_nbytes=None,
-        initializer=_end_with,
+        initializer=follow_parent,  # or a killed run's workers would keep the GPU's memory
         initargs=(os.getpid(),),
     )(missing)
 
 
-def _end_with(parent: int) -> None:
-    """Otherwise the workers of a killed run keep their memory, and the GPU's, for minutes."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def fingerprint(model: str, trials: Sequence[Trial]) -> str:
+    """A hash of the trials, the model's folder and the scoring, so no stale result is reused."""
+    digest = hashlib.sha256(MODELS[model].encode())
+    for trial in trials:
+        digest.update(repr((trial.participant, trial.phrase, trial.rate_hz)).encode())
+        digest.update(trial.force.tobytes())
+    folder = PACKAGE.joinpath(*MODELS[model].partition(":")[0].split(".")[1:-1])
+    for path in [*sorted(folder.rglob("*.py")), *(PACKAGE / name for name in SHARED_SOURCES)]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:20]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from force_language.contacts import Contact
-from force_language.models.calibration.making import PROMPTS
+from force_language.models.calibration import PROMPTS
 from force_language.training.dataset import Trial, load_dataset
 from force_language.training.prompting.dialogue import Person, collect
 from nonverbal_common.errors import NonverbalError

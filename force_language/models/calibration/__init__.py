@@ -1,1 +1,0 @@
-"""Adapting the model to one person, from a few labelled pushes of theirs."""
