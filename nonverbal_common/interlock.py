@@ -17,10 +17,10 @@ MISSED_PERIODS = 5
 MIN_TIMEOUT = 0.5  # s
 COPY_DELAY = 0.25  # s in which every subscription that will get a message has got it
 READ_TIME = 0.1  # s for the rest of the latched values to follow the first
-READ_TIMEOUT = 4.0  # s; DDS can take 3 s to send a latched value again
+RESEND_TIME = 4.0  # s; DDS can take 3 s to send a message again
 HISTORY = 5000  # messages
 STALL = 0.5  # s without a tick, of this process or of simulated time
-BACKLOG_TIME = 1.0  # s after a freeze in which what arrives may be old
+MIN_BACKLOG_TIME = 1.0  # s after a freeze in which what arrives may be old
 
 
 class Position(Enum):
@@ -189,7 +189,7 @@ class Switch:
         live = {report.sent for report in source.reports if report.arrived > began}
         answers = sum(self._latched_unread or value.sent not in live for value in values)
         if not values or answers < count or now - values[0].arrived < READ_TIME:
-            return now - began > READ_TIMEOUT
+            return now - began > RESEND_TIME
         self._latched_unread, self._read_at = False, began
         current = values if count > 1 else values[-1:]
         holds = [value for value in current if value.position != Position.GO]
@@ -214,17 +214,19 @@ class ClockMonitor:
 
     def __init__(self) -> None:
         self._checked_at = math.inf
-        self._thawed_at = self._ticked_at = -math.inf
+        self._backlog_until = self._ticked_at = -math.inf
         self._ros_time = 0.0
 
     def problem(self, ros_time: float, now: float) -> str:
         """Call this many times a second."""
-        if now - self._checked_at > STALL:
-            self._thawed_at = now
+        if (frozen_for := now - self._checked_at) > STALL:
+            # A long freeze overflows the queues, and what was lost is sent again later.
+            backlog_time = min(max(frozen_for, MIN_BACKLOG_TIME), RESEND_TIME)
+            self._backlog_until = max(self._backlog_until, now + backlog_time)
         if ros_time != self._ros_time:
             self._ticked_at = now
         self._checked_at, self._ros_time = now, ros_time
-        if now - self._thawed_at < BACKLOG_TIME:
+        if now < self._backlog_until:
             return "the node was frozen for a moment, so what it was told may be old"
         if ros_time == 0:
             return "use_sim_time is set, but nothing has arrived on /clock"

@@ -1,5 +1,6 @@
 """Every node's main: start, spin, and clean up while the context is still open."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -58,6 +59,7 @@ def _spin_until_stopped(node: "SuiteNode") -> None:
     threading.Thread(target=wait_for_signal, daemon=True).start()
     for number in STOP_SIGNALS:  # a library may unblock them, as multiprocessing does
         signal.signal(number, lambda *_: node.stop())
+    gc.freeze()  # or a collection would go through all that was imported, for tens of milliseconds
     while not node.stopped:
         try:
             executor.spin_once()

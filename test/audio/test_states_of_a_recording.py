@@ -1,11 +1,17 @@
 import json
+import sqlite3
+from contextlib import closing
 
 from diagnostic_msgs.msg import DiagnosticArray
-from std_msgs.msg import String
+from rclpy.serialization import serialize_message
+from spot_msgs.msg import EStopState, EStopStateArray
+from std_msgs.msg import Bool, String
 
 from nonverbal_common.ros.node import LATCHED
+from support.bags import Entry, build, write_bag
 from support.commands import output, refusal, run
 from support.data import ROOT
+from support.estop import released_estop
 from support.navigation import STATES, navigation_bag
 
 JACKAL = ROOT / "config" / "jackal.yaml"
@@ -17,6 +23,24 @@ def test_the_command_finds_the_robot_and_gives_its_states(tmp_path):
     changes = [json.loads(line) for line in lines]
     assert [change["state"] for change in changes] == STATES
     assert 8 < changes[2]["start"] < 9.5
+
+
+def test_spots_estop_reads_from_a_humble_bag_which_has_no_type_definitions(tmp_path):
+    entries = [Entry("/spot1/odometry", t, build("nav_msgs/msg/Odometry")) for t in range(1, 9)]
+    entries += [Entry("/spot1/status/estop", t, build("std_msgs/msg/Bool")) for t in (1, 4)]
+    bag = write_bag(tmp_path / "run", entries, "sqlite")
+    with closing(sqlite3.connect(bag / "run.db3")) as database, database:
+        database.execute("DROP TABLE message_definitions")
+        database.execute("UPDATE topics SET type = 'spot_msgs/msg/EStopStateArray' WHERE id = 2")
+        for time, state in (1, 2), (4, 1):
+            stops = [EStopState(name="hardware_estop", state=2), EStopState(state=state)]
+            database.execute(
+                "UPDATE messages SET data = ? WHERE topic_id = 2 AND timestamp = ?",
+                (serialize_message(EStopStateArray(estop_states=stops)), time * 10**9),
+            )
+    spot = ROOT / "config" / "spot.yaml"
+    said = output("audio-expression", "states", bag / "run.db3", "--config", spot)
+    assert said.split()[2::3] == ["idle", "estop"]
 
 
 def test_states_are_checked_against_a_file(tmp_path):
@@ -46,6 +70,21 @@ def test_the_node_gives_the_same_states_under_simulated_time(ros, tmp_path):
     ros.start("replay_recording", recording=bag, navigation=True, speed=2.0)
     ros.until(lambda: states[-1].data == "estop")
     assert [state.data for state in states] == STATES
+
+
+def test_the_node_says_estop_only_while_one_is_known_to_be_pressed(ros):
+    ros.node.create_publisher(Bool, "emergency_stop", 1)
+    pressed = ros.node.create_publisher(Bool, "emergency_stop", LATCHED)
+    pressed.publish(Bool(data=True))
+    states = ros.listen(String, "robot_state", LATCHED)
+    ros.start("state_monitor")
+    ros.until(lambda: states and states[-1].data == "estop")
+    other = released_estop(ros)
+    ros.spin(3.5)  # longer than any state takes to give way
+    assert states[-1].data == "estop"
+    for button in (other, pressed):
+        ros.node.destroy_publisher(button)
+    ros.until(lambda: states[-1].data == "idle")
 
 
 def test_the_node_names_a_topic_of_the_wrong_type(ros):

@@ -114,7 +114,7 @@ def test_it_is_never_open_while_any_button_is_pressed(names, presses):
             assert GO not in topic.positions
 
 
-def test_a_freeze_blocks_for_a_second_and_a_stopped_clock_until_it_ticks():
+def test_a_freeze_blocks_until_its_backlog_has_come_and_a_stopped_clock_until_it_ticks():
     monitor = ClockMonitor()
 
     def problems(start, end, ros_time=None):
@@ -123,7 +123,7 @@ def test_a_freeze_blocks_for_a_second_and_a_stopped_clock_until_it_ticks():
 
     assert "nothing has arrived on /clock" in problems(0, 1, ros_time=0).pop()
     assert problems(1, 2) == problems(2.3, 3) == {""}
-    assert all("frozen" in problem for problem in problems(11, 11.95))
+    assert all("frozen" in problem for problem in problems(8, 11.95))
     assert problems(12.05, 13) == problems(13, 13.45, ros_time=13) == {""}
     assert problems(13.6, 20, ros_time=13) == {"/clock has stopped"}
     assert problems(20, 21) == {""}

@@ -6,6 +6,7 @@ from geometry_msgs.msg import WrenchStamped
 from std_msgs.msg import Empty, Header, String
 
 from force_language.ros.wrench_messages import wrench_message
+from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
 from nonverbal_common.ros.topics import Delivery
 from support.applying import LONG, Sender
@@ -24,6 +25,7 @@ def running(tmp_path_factory):
     (folder / "robot.yaml").write_text(ROBOT_FILE)
     with sandbox(folder) as ros:
         hand = ros.node.create_publisher(WrenchStamped, "human_wrench", 10)
+        ros.node.create_publisher(String, "command", LATCHED).publish(String(data="backward"))
         sender = Sender(ros, "--params-file", str(folder / "robot.yaml"))
         sender.feel = lambda *wrench: hand.publish(wrench_message(np.array(wrench), Header()))
         yield sender
@@ -51,6 +53,10 @@ def test_each_sentence_gets_a_reply_a_cue_and_a_line_in_the_log(sender):
     until_cues(sender, "understood", "refused", "stopped")
     for line in ("please.' understood", "robot' refused", "please.' ended: a stop word", "!' stop"):
         sender.ros.until(lambda line=line: line in sender.node.log)
+
+
+def test_a_sentence_that_was_latched_before_the_start_is_not_obeyed(sender):
+    assert "'backward'" not in sender.node.log
 
 
 def test_a_turn_is_a_torque_and_a_follow_up_refers_to_it(sender):

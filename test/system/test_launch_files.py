@@ -83,18 +83,35 @@ def test_a_replay_runs_on_its_own_domain_and_ends_by_itself(ros, tmp_path):
     assert (launched.process.returncode, leaked) == (0, [])
 
 
-def test_the_admittance_launch_wires_the_watchdog_to_the_controller(ros):
+def test_the_admittance_launch_wires_the_watchdog_to_the_controller(ros, tmp_path):
+    file = tmp_path / "lab.yaml"
+    file.write_text("/**/wrench_watchdog:\n  ros__parameters: {max_force: 2}\n")
     references = ros.listen(WrenchStamped, "/arm/admittance/wrench_reference")
     commands = ros.node.create_publisher(WrenchStamped, "/arm/wrench_command", 10)
-    launched = launch(ros, "admittance", namespace="arm", controller="admittance")
+    launched = launch(ros, "admittance", namespace="arm", controller="admittance", params_file=file)
 
     def relayed():
         command = WrenchStamped()
         command.header.stamp = ros.node.get_clock().now().to_msg()
-        command.wrench.force.x = 2.0
+        command.wrench.force.x = 8.0
         commands.publish(command)
         return any(reference.wrench.force.x == 2.0 for reference in references)
 
     ros.until(relayed)
     ros.until(lambda: references[-1].wrench.force.x == 0.0)
     assert_ends_cleanly(launched)
+
+
+def test_the_guide_launch_takes_a_robots_settings_and_a_labs_changes(ros, tmp_path):
+    file = tmp_path / "lab.yaml"
+    file.write_text("/**/guide:\n  ros__parameters: {max_speed: 0.2}\n")
+    launched = launch(ros, "guide", robot="jackal_jazzy", namespace="j1", params_file=file)
+    names = ["stamped", "max_speed"]
+    stamped, speed = ros.call(GetParameters, "/j1/guide/get_parameters", names=names).values
+    assert (stamped.bool_value, speed.double_value) == (True, 0.2)
+    assert "MOVES THE ROBOT" in launched.log
+    assert_ends_cleanly(launched)
+
+    refused = launch(ros, "guide", robot="husky")
+    assert refused.process.wait(60) == 1
+    assert "jackal_humble, jackal_jazzy, servo, spot" in refused.log

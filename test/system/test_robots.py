@@ -1,5 +1,7 @@
 """Each robot's stand-in against the installed nodes and the shipped parameter file."""
 
+from pathlib import Path
+
 import pytest
 import yaml
 from nonverbal_hri.msg import ForcePhrase, SoundStatus
@@ -32,7 +34,8 @@ def test_a_push_forward_says_forward_and_a_blocked_drive_sounds_stuck(ros, pulse
 
     with open(parameter_file(name)) as file:  # noqa: PTH123
         frame = yaml.safe_load(file)["/**/force_to_phrase"]["ros__parameters"]["frame"]
-    assert (said.direction, said.header.frame_id.split("/")[-1]) == ("forward", frame)
+    prefix = f"{namespace}/" if robot == "spot" else ""
+    assert (said.direction, said.header.frame_id) == ("forward", prefix + frame)
     assert phrases[0].direction == "forward"
     assert said.confidence > 0.7
     assert [node.stop() for node in nodes.values()] == [0] * len(nodes)
@@ -47,6 +50,13 @@ def test_spots_latched_estop_is_a_state_of_its_own(ros):
     ros.until(lambda: states and states[-1].data == "estop")
     publisher.publish(EStopStateArray(estop_states=stops[:1]))
     ros.until(lambda: states[-1].data == "idle")
+
+
+@pytest.mark.parametrize("robot", ["ur", "franka", "jackal", "spot", "generic"])
+def test_only_the_arms_files_go_without_an_estop(robot):
+    sections = yaml.safe_load(Path(parameter_file(robot)).read_text())
+    estop = sections["/**/phrase_to_force"]["ros__parameters"]["estop_topic"]
+    assert (estop == "") == (robot in ("ur", "franka"))
 
 
 def test_arguments_choose_nodes_and_reach_only_those_that_have_them():
