@@ -82,7 +82,7 @@ class _StrictLoader(yaml.SafeLoader):
 class _TextLoader(_StrictLoader):
     """Takes no plain value for a number, a date or a truth value. `<<` still merges."""
 
-    yaml_implicit_resolvers: ClassVar = {"<": _StrictLoader.yaml_implicit_resolvers["<"]}
+    yaml_implicit_resolvers = {"<": _StrictLoader.yaml_implicit_resolvers["<"]}  # noqa: RUF012
 
 
 @contextmanager

@@ -141,7 +141,7 @@ def _section_to_write(
 
 
 class _RclLoader(yaml.BaseLoader):
-    DEFAULT_SCALAR_TAG = "untagged"
+    DEFAULT_SCALAR_TAG = "untagged"  # type: ignore[misc]  # so that a written !!str shows
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):

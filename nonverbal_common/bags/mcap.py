@@ -26,7 +26,7 @@ from nonverbal_common.bags.container import (
 
 RECORD_HEADER_BYTES = 9
 MESSAGE_HEADER = struct.Struct("<BQH4xQ8x")  # opcode, length, channel, log time
-DEFINITIONS = {Opcode.SCHEMA: records.Schema, Opcode.CHANNEL: records.Channel}
+DEFINITIONS = {Opcode.SCHEMA: records.Schema.read, Opcode.CHANNEL: records.Channel.read}
 
 
 def channels(file: BinaryIO) -> Iterator[tuple[int, Channel]]:
@@ -114,6 +114,6 @@ def _split(
             rows.append((time, channel, data[start + header : end]))
         elif opcode in DEFINITIONS:
             body = io.BytesIO(data[start + RECORD_HEADER_BYTES : end])
-            definitions.append(DEFINITIONS[opcode].read(ReadDataStream(body)))
+            definitions.append(DEFINITIONS[opcode](ReadDataStream(body)))
         start = end
     return rows, definitions

@@ -53,8 +53,8 @@ class Column:
 
 
 class _CellError(Exception):
-    def __init__(self, cells: "pd.Series[Any]", faulty: NDArray[np.bool_], fault: str) -> None:
-        self.cells, self.row, self.fault = cells, int(np.argmax(faulty)), fault
+    def __init__(self, faulty: NDArray[np.bool_], fault: str) -> None:
+        self.row, self.fault = int(np.argmax(faulty)), fault
 
 
 def read_table(path: Path, columns: Sequence[Column]) -> "pd.DataFrame":
@@ -158,25 +158,26 @@ def _converted(
 ) -> Iterator["pd.DataFrame"]:
     import pandas as pd
 
-    width = len(layout.headings)
-    try:
-        if width <= HAND_EDITED_COLUMNS and (extra := cells[width].notna().to_numpy()).any():
-            advice = f"Put quotes around any value that holds a {layout.separator!r}"
-            raise _CellError(cells[width], extra, f"the table's {width} columns. {advice}")
-        values = {
-            at: _texts(cells[at], column)
-            if column.kind is str
-            else _numbers(cells[at], column, decimal) * _factor(layout, at, column)
-            for at, column in columns.items()
-        }
-    except _CellError as error:
-        yield from _converted(layout, columns, cells.iloc[: error.row], decimal)
-        at, cell = error.cells.name, error.cells.iloc[error.row]
-        place = f"{layout.path}, line {cells.index[error.row]}"
-        if at not in columns:
-            raise NonverbalError(f"{place}: more cells than {error.fault}") from None
-        shown = "the cell" if pd.isna(cell) else f"{str(cell)!r:.60}"
-        raise NonverbalError(f"{place}, column {layout.title(at)}: {shown} {error.fault}") from None
+    width, values = len(layout.headings), {}
+    if width <= HAND_EDITED_COLUMNS and (line := cells[width].first_valid_index()) is not None:
+        yield from _converted(layout, columns, cells[cells.index < line], decimal)
+        raise NonverbalError(
+            f"{layout.path}, line {line}: more cells than the table's {width} columns. Put quotes"
+            f" around any value that holds a {layout.separator!r}"
+        )
+    for at, column in columns.items():
+        try:
+            if column.kind is str:
+                values[at] = _texts(cells[at], column)
+            else:
+                values[at] = _numbers(cells[at], column, decimal) * _factor(layout, at, column)
+        except _CellError as error:
+            yield from _converted(layout, columns, cells.iloc[: error.row], decimal)
+            line, cell = cells.index[error.row], cells[at].iloc[error.row]
+            shown = "the cell" if pd.isna(cell) else f"{str(cell)!r:.60}"
+            raise NonverbalError(
+                f"{layout.path}, line {line}, column {layout.title(at)}: {shown} {error.fault}"
+            ) from None
     yield pd.DataFrame(values, index=cells.index)
 
 
@@ -203,7 +204,7 @@ def _texts(cells: "pd.Series[Any]", column: Column) -> NDArray[np.object_]:
         elif text and spelt and text.casefold() not in spelt:
             fault = f"is not one of {', '.join(column.choices)}"
         if fault:
-            raise _CellError(cells, codes == code, fault)
+            raise _CellError(codes == code, fault)
         texts.append(spelt.get(text.casefold(), text))
     return np.array(texts, dtype=object)[codes]
 
@@ -211,11 +212,11 @@ def _texts(cells: "pd.Series[Any]", column: Column) -> NDArray[np.object_]:
 def _numbers(cells: "pd.Series[Any]", column: Column, decimal: str) -> NDArray[Any]:
     values = _floats(cells, decimal)
     if not column.may_be_blank and not np.isfinite(values).all():
-        raise _CellError(cells, ~np.isfinite(values), "needs a finite number")
+        raise _CellError(~np.isfinite(values), "needs a finite number")
     if column.kind is not int:
         return values
     if (broken := (values != np.round(values)) | (np.abs(values) > 2**53)).any():
-        raise _CellError(cells, broken, "is not a whole number of at most 15 digits")
+        raise _CellError(broken, "is not a whole number of at most 15 digits")
     return values.astype(np.int64)
 
 
@@ -237,7 +238,7 @@ def _floats(cells: "pd.Series[Any]", decimal: str) -> NDArray[np.float64]:
             fault = (
                 f"is not a number: write it like -1234{decimal}5, with no thousands mark or unit"
             )
-            raise _CellError(cells, np.arange(len(texts)) == row, fault) from None
+            raise _CellError(np.arange(len(texts)) == row, fault) from None
     return values
 
 
