@@ -1,22 +1,23 @@
 """`audio-expression teach`"""
 
+import sys
 from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from audio_expression.learners import LearnerSettings
+from audio_expression.page.settings import LessonPageSettings
 from audio_expression.playback.settings import PlaybackSettings
 from audio_expression.profiles import Profiles
 from audio_expression.vocabulary import load_vocabulary
-from nonverbal_common.storage import checked_name
-from nonverbal_common.web.settings import PageSettings
+from nonverbal_common.storage import data_folder
 
 
 def command(
     learner: LearnerSettings,
     playback: PlaybackSettings,
-    address: PageSettings,
+    page_settings: LessonPageSettings,
     name: Annotated[
         str, typer.Argument(help="The profile to store.  [default: the current one]")
     ] = "",
@@ -35,26 +36,31 @@ def command(
 ) -> None:
     """Teach the robot which sounds you understand. An unfinished lesson is resumed."""
     profiles, states = Profiles(), load_vocabulary(vocabulary)
-    name = checked_name(name or profiles.current())
+    profile = profiles.resolve(name or profiles.current())
     if page:
         from audio_expression.page.app import page_server
-        from audio_expression.page.local import LocalPupil
+        from audio_expression.page.labels import teaching_labels
+        from audio_expression.page.local import LocalBackend
         from audio_expression.page.teaching import Teaching
         from audio_expression.synthesis import load_voice
 
-        pupil = LocalPupil(profiles, name, states, learner)
-        server = page_server(Teaching(pupil, load_voice(playback.voice)), address)
-        if refine or restart or profiles.unfinished(name):
-            pupil.start(name, refine=refine, restart=restart)
+        backend = LocalBackend(profiles, profile, states, learner, load_voice(playback.voice))
+        labels, places = teaching_labels(page_settings.labels), data_folder("page") / "local"
+        server = page_server(Teaching(backend, places, labels, name and profile), page_settings)
+        if refine or restart:
+            backend.start(profile, refine=refine, restart=restart)
         server.run_as_command()
-    else:
-        from audio_expression.playback.player import open_speaker
-        from audio_expression.profiles.terminal import teach_in_terminal
+        return
 
-        with (
-            open_speaker(playback) as player,
-            closing(
-                profiles.teach(name, states, learner, refine=refine, restart=restart)
-            ) as lesson,
-        ):
-            teach_in_terminal(lesson, player, name)
+    from audio_expression.playback.player import open_speaker
+    from audio_expression.profiles.terminal import teach_in_terminal, wants_new_lesson
+
+    with open_speaker(playback) as player:
+        summary = profiles.summary(profile, states)
+        replaces = summary.taught and not (refine or restart or summary.unfinished)
+        asks = replaces and sys.stdin.isatty()  # a script's input holds only its answers
+        if asks and not wants_new_lesson(summary, profiles.sounds(profile, states), player):
+            return
+        lesson = profiles.teach(profile, states, learner, refine=refine, restart=restart)
+        with closing(lesson):
+            teach_in_terminal(lesson, player, profile)

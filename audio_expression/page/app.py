@@ -1,26 +1,26 @@
-"""The page's routes, over any flow."""
+"""The page's routes, over any flow. A cookie tells one device from another."""
 
+import hashlib
+import secrets
 import threading
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from pydantic import ValidationError
 
 from audio_expression.page.screens import Action, Flow, Screen
 from audio_expression.synthesis import render, wav_bytes
-from nonverbal_common.errors import NonverbalError, explain
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.web.guard import set_cookie
 from nonverbal_common.web.server import PageServer
 from nonverbal_common.web.settings import PageSettings
 
+STATIC = Path(__file__).with_name("static")
+DEVICE_COOKIE = "nonverbal_hri_device"
 # A lab's SVG may style itself, but it runs no script and loads nothing.
 PICTURE_POLICY = {
     "Content-Security-Policy": "default-src data:; style-src 'unsafe-inline'; sandbox"
 }
-
-
-STATIC = Path(__file__).with_name("static")
 
 
 def page_server(flow: Flow, settings: PageSettings) -> PageServer:
@@ -28,48 +28,46 @@ def page_server(flow: Flow, settings: PageSettings) -> PageServer:
 
 
 def routes(flow: Flow) -> APIRouter:
-    app = APIRouter()
-    turn = threading.Lock()
+    router, lock = APIRouter(prefix="/api"), threading.Lock()
 
-    @app.get("/api/screen")
-    def screen() -> Screen:
-        with turn:
-            return flow.screen()
+    def screen_of(cookie: str) -> Screen:
+        with lock:
+            return flow.screen(device_id(cookie))
 
-    def perform(action: Action) -> Screen:
-        with turn:
-            _check_offered(action, flow.screen())
-            flow.act(action)
-            return flow.screen()
+    @router.get("/screen")
+    def screen(request: Request, response: Response) -> Screen:
+        if not (cookie := request.cookies.get(DEVICE_COOKIE)):
+            cookie = secrets.token_hex(16)
+            set_cookie(response, DEVICE_COOKIE, cookie)
+        return screen_of(cookie)
 
-    @app.post("/api/action")
-    async def act(request: Request) -> Screen:
-        try:
-            action = Action.model_validate_json(await request.body())
-        except ValidationError as error:
-            raise NonverbalError(explain(error)) from None
-        return await run_in_threadpool(perform, action)
+    @router.post("/action")
+    def act(request: Request, action: Action) -> Screen:
+        device = device_id(_cookie(request))
+        with lock:
+            flow.act(device, action)
+            return flow.screen(device)
 
-    @app.get("/api/sound")
-    def sound(key: str) -> Response:
-        if not (clip := screen().clips.get(key)):
+    @router.get("/sound")
+    def sound(request: Request, key: str) -> Response:
+        if not (clip := screen_of(_cookie(request)).clips.get(key)):
             raise HTTPException(404)
         return Response(wav_bytes(render(clip.sound, clip.voice)), media_type="audio/wav")
 
-    @app.get("/api/picture")
-    def picture() -> Response:
-        return FileResponse(screen().picture, headers=PICTURE_POLICY)
+    @router.get("/picture")
+    def picture(request: Request) -> Response:
+        path = screen_of(request.cookies.get(DEVICE_COOKIE, "")).picture
+        return FileResponse(path, headers=PICTURE_POLICY)
 
-    return app
+    return router
 
 
-def _check_offered(action: Action, screen: Screen) -> None:
-    if action.screen != screen.id:
-        raise NonverbalError("the page had already moved on, so nothing was changed")
-    offered = [button.action for button in screen.buttons]
-    if screen.can_stop:
-        offered.append("stop")
-    if screen.robot_plays:
-        offered.append("play")
-    if action.name not in offered:
-        raise NonverbalError(f"{action.name!r} is not on offer. There is: {', '.join(offered)}")
+def device_id(cookie: str) -> str:
+    """A digest, so that whoever reads the logs cannot act as that device."""
+    return hashlib.sha256(cookie.encode()).hexdigest()[:32]
+
+
+def _cookie(request: Request) -> str:
+    if not (cookie := request.cookies.get(DEVICE_COOKIE)):
+        raise NonverbalError("this page needs a cookie to keep your place: allow it, and reload")
+    return cookie

@@ -1,60 +1,63 @@
-"""The pupil of the page that runs alone: lessons in this process, stored as the user's profiles."""
+"""Lessons for the page that runs alone: in this process, one for each listener at once."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from audio_expression.learners import LearnerSettings
+from audio_expression.page.screens import Action, Clip
 from audio_expression.page.teaching import Situation
 from audio_expression.profiles import Profiles
 from audio_expression.profiles.lesson import Lesson
+from audio_expression.profiles.profile import Summary
+from audio_expression.synthesis import Voice
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.errors import NonverbalError
 
 
-class LocalPupil:
-    def __init__(
-        self, profiles: Profiles, profile: str, vocabulary: Vocabulary, settings: LearnerSettings
-    ) -> None:
-        self._profiles = profiles
-        self._profile = profile
-        self._vocabulary = vocabulary
-        self._settings = settings
-        self._lesson: Lesson | None = None
-        """The one that is running, or that has ended. A stopped one is let go."""
+@dataclass
+class LocalBackend:
+    profiles: Profiles
+    default_name: str
+    vocabulary: Vocabulary
+    settings: LearnerSettings
+    voice: Voice
+    _lessons: dict[str, Lesson] = field(default_factory=dict)
+    """Those that are running, or have ended. A stopped one is let go."""
 
-    def situation(self) -> Situation:
-        name, lesson = self._profile, self._lesson
-        meanings = self._vocabulary.meanings
-        if lesson and lesson.question:
-            return Situation(
-                name, meanings, learning=True, question=lesson.question, progress=lesson.progress
-            )
-        outcome = lesson.outcome if lesson else None
-        sounds = self._profiles.load(name).sounds if name in self._profiles else {}
+    def situation(self, name: str) -> Situation:
+        name, meanings = self.profiles.resolve(name), self.vocabulary.meanings
+        lesson = self._lessons.get(name)
+        if lesson and (question := lesson.question):
+            clips = {question.id: Clip(question.sound, self.voice)}
+            return Situation(Summary(name), meanings, True, question, lesson.progress, clips=clips)
+        profile = self.profiles.summary(name, self.vocabulary)
+        sounds = self.profiles.sounds(name, self.vocabulary) if profile.taught else {}
         return Situation(
-            name,
+            profile,
             meanings,
-            learned={state: sounds[state] for state in meanings if state in sounds},
-            unfinished=self._profiles.unfinished(name),
             ended_by=lesson.ended_by if lesson else "",
-            failed=bool(outcome and not outcome.trusted),
-            message=outcome.message if outcome else "",
+            failed=bool(lesson and lesson.outcome and not lesson.outcome.trusted),
+            clips={state: Clip(sound, self.voice) for state, sound in sounds.items()},
         )
 
-    def start(self, profile: str, *, refine: bool, restart: bool) -> None:
-        self._lesson = self._profiles.teach(
-            profile, self._vocabulary, self._settings, refine=refine, restart=restart
+    def start(self, name: str, *, refine: bool, restart: bool) -> None:
+        self._lessons[name] = self.profiles.teach(
+            name, self.vocabulary, self.settings, refine=refine, restart=restart
         )
-        self._profile = profile
 
-    def answer(self, question_id: str, state: str | None, confidence: float | None) -> None:
-        self._running().answer(question_id, state, confidence)
+    def reopen(self, name: str, *, refine: bool) -> None:
+        if name not in self._lessons and self.profiles.journal_file(name).exists():
+            with suppress(NonverbalError):  # the home screen gives the cause, and a way on
+                self.start(name, refine=refine, restart=False)
 
-    def undo(self, question_id: str) -> None:
-        self._running().undo(question_id)
+    def answer(self, name: str, action: Action) -> None:
+        self._lessons[name].answer(action.screen, action.state, action.confidence)
 
-    def stop(self) -> None:
-        self._running().close()
-        self._lesson = None
+    def undo(self, name: str, question_id: str) -> None:
+        self._lessons[name].undo(question_id)
 
-    def _running(self) -> Lesson:
-        if not self._lesson:
-            raise NonverbalError("no lesson is running")
-        return self._lesson
+    def stop(self, name: str) -> None:
+        self._lessons.pop(name).close()
+
+    def play(self, name: str, state: str | None) -> None:
+        raise NonverbalError("the browser plays the sounds here")

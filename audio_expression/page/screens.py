@@ -5,16 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    InstanceOf,
-    computed_field,
-    model_validator,
-)
+from pydantic import Field, InstanceOf, computed_field, model_validator
 
+from audio_expression.page.labels import Labels, Line, Shape, StateWords
 from audio_expression.profiles.lesson import Question
 from audio_expression.sound import Sound
 from audio_expression.synthesis import Voice
@@ -22,49 +15,6 @@ from nonverbal_common.errors import NonverbalError
 
 PICTURES = Path(__file__).with_name("pictures")
 MAX_REPLY_LENGTH = 2000
-
-
-def _no_boolean(written: object) -> object:
-    if isinstance(written, bool):
-        raise NonverbalError(
-            "YAML needs quotes around yes, no, true and false, to keep them as text"
-        )
-    return written
-
-
-Line = Annotated[str, Field(min_length=1, max_length=500), BeforeValidator(_no_boolean)]
-
-
-class Shape(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-    )
-
-
-class Labels(Shape):
-    """The words that recur on the page. A study's file can replace any of them."""
-
-    language: Line = "en"
-    heading: Line = "Robot sounds"
-    sound: Line = "Sound"
-    progress: Line = "Progress"
-    question: Line = "What is the robot telling you?"
-    none: Line = "None of these"
-    confidence: Line = "How sure are you?"
-    unsure: Line = "Not at all"
-    sure: Line = "Certain"
-    play: Line = "Play"
-    replay: Line = "Play again"
-    next: Line = "Next"
-    undo: Line = "Undo"
-    stop: Line = "Stop"
-    optional: Line = "optional"
-    listen_first: Line = "Play the sound first."
-    offline: Line = "The connection is lost. Your answers so far are saved. Trying again…"
 
 
 @dataclass(frozen=True)
@@ -76,13 +26,17 @@ class Clip:
 
 
 class Button(Shape):
+    """It sends its action. The browser itself shows a dialog, and closes it on "back"."""
+
     action: str
     label: str
     style: Literal["primary", "plain"] = "plain"
+    dialog: "Screen | None" = None
 
 
 class Choice(Shape):
     state: str
+    name: str
     meaning: str
     detail: str = ""
 
@@ -108,8 +62,10 @@ class Screen(Shape):
     id: str
     """Sent back with each action, so that one from an outdated screen does nothing."""
     title: str
-    labels: Labels = Labels()
-    stage: str = ""
+    labels: Labels | None = None
+    """A dialog has these, and `whose`, from the screen that opens it."""
+    whose: str = ""
+    stop: Button | None = None
     progress: float | None = None
     picture: Path = Field(default=PICTURES / "robot.svg", exclude=True)
     picture_shows: str = ""
@@ -121,14 +77,26 @@ class Screen(Shape):
     """Sounds to hear, whose keys are their states."""
     items: tuple[Item, ...] = ()
     buttons: tuple[Button, ...] = ()
-    can_stop: bool = False
+    unsent: str = ""
+    """If set, the browser keeps this screen's action until it arrives, and says this meanwhile."""
     robot_plays: bool = False
-    clips: dict[str, InstanceOf[Clip]] = Field(default={}, exclude=True)
+    clips: dict[str, InstanceOf[Clip]] = Field(default_factory=dict, exclude=True)
 
     @computed_field
     def picture_version(self) -> int:
         """Tells the browser when to fetch the picture anew."""
         return zlib.crc32(bytes(self.picture))
+
+    def offers(self) -> dict[str, list[str]]:
+        """The actions of this screen and of its dialogs, under their ids."""
+        buttons = [*self.buttons, self.stop] if self.stop else self.buttons
+        offers = {self.id: ["play"] if self.robot_plays else []}
+        for button in buttons:
+            if button.dialog:
+                offers |= button.dialog.offers()
+            else:
+                offers[self.id].append(button.action)
+        return offers
 
 
 class Action(Shape):
@@ -136,15 +104,28 @@ class Action(Shape):
     name: str = Field(max_length=40)
     state: str | None = Field(default=None, max_length=100)
     confidence: float | None = Field(default=None, ge=0, le=10)
-    replies: dict[str, Annotated[str, Field(max_length=MAX_REPLY_LENGTH)]] = {}
+    seconds: float | None = Field(default=None, ge=0)
+    """From the sound's first start to the answer."""
+    replays: int | None = Field(default=None, ge=0)
+    replies: dict[str, Annotated[str, Field(max_length=MAX_REPLY_LENGTH)]] = {}  # noqa: RUF012
 
 
 class Flow(Protocol):
-    """The server calls one method at a time, and passes on only what the screen offered."""
+    """Keeps a place for each device. The server calls one method at a time."""
 
-    def screen(self) -> Screen: ...
+    def screen(self, device: str) -> Screen: ...
 
-    def act(self, action: Action) -> None: ...
+    def act(self, device: str, action: Action) -> None: ...
+
+
+def primary(action: str, label: str) -> Button:
+    return Button(action=action, label=label, style="primary")
+
+
+def choice(state: str, meaning: str, labels: Labels, detail: str = "") -> Choice:
+    words = labels.states.get(state, StateWords())
+    name = words.name or state.replace("_", " ")
+    return Choice(state=state, name=name, meaning=words.meaning or meaning, detail=detail)
 
 
 def question_screen(
@@ -154,12 +135,17 @@ def question_screen(
     return Screen(
         id=question.id,
         title=f"{labels.sound} {question.number}",
-        labels=labels,
-        choices=tuple(Choice(state=state, meaning=words) for state, words in meanings.items()),
-        buttons=(*undo, Button(action="answer", label=labels.next, style="primary")),
-        can_stop=True,
+        choices=tuple(choice(state, meaning, labels) for state, meaning in meanings.items()),
+        buttons=(*undo, primary("answer", labels.next)),
         **parts,
     )
+
+
+def check_offered(action: Action, screen: Screen, labels: Labels) -> None:
+    if (offered := screen.offers().get(action.screen)) is None:
+        raise NonverbalError(labels.moved_on)
+    if action.name not in offered:
+        raise NonverbalError(f"{action.name!r} is not on offer. There is: {', '.join(offered)}")
 
 
 def checked_replies(items: tuple[Item, ...], replies: dict[str, str]) -> dict[str, str]:

@@ -1,166 +1,259 @@
-"""The screens of teaching, whether the lesson runs in this process or on a robot."""
+"""The screens of teaching, whether the lessons run in this process or on a robot."""
 
 import zlib
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
 
+from audio_expression.page.labels import TeachingLabels, filled
 from audio_expression.page.screens import (
     Action,
     Button,
-    Choice,
     Clip,
     Item,
-    Labels,
     Screen,
-    checked_replies,
+    check_offered,
+    choice,
+    primary,
     question_screen,
 )
 from audio_expression.profiles.lesson import Question
-from audio_expression.sound import Sound
-from audio_expression.synthesis import Voice
-
-INTRODUCTION = """\
-The robot plays a few short sounds. For each one, say what you think it means and how sure you are.
-There are no wrong answers: the robot is looking for the sounds that make sense to you."""
-NAME = Item(id="name", ask="Name")
-
-RobotPlay = Callable[[str | None], None]
-"""Sounds a state on the robot; or, given None, the open question."""
+from audio_expression.profiles.profile import Summary
+from audio_expression.profiles.store import name_key
+from nonverbal_common.documents import Document
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.storage import checked_name
 
 
 @dataclass(frozen=True)
 class Situation:
-    """Where teaching stands."""
+    """Where one listener's teaching stands."""
 
-    profile: str
+    profile: Summary
     meanings: dict[str, str]
-    learned: dict[str, Sound] = field(default_factory=dict)
-    """The profile's sounds; empty if it has not been taught."""
-    unfinished: int = 0
     learning: bool = False
     question: Question | None = None
     """None while learning means that no sound can be played, and `message` says why."""
     progress: float = 0.0
+    message: str = ""
+    other_teacher: str = ""
+    """Whose lesson has the speaker, if someone else's does."""
     ended_by: str = ""
     """The question whose answer has just ended the lesson, and can still be undone."""
     failed: bool = False
-    message: str = ""
+    clips: dict[str, Clip] | None = field(default=None, repr=False)
+    """For the browser to play, by state or by the question's id. None where the robot plays."""
 
 
-class Pupil(Protocol):
-    """Who is being taught."""
+class TeachingBackend(Protocol):
+    """Runs the lessons. `name` is a profile's."""
 
-    def situation(self) -> Situation | None:
-        """None while the pupil cannot be reached."""
+    @property
+    def default_name(self) -> str: ...
 
-    def start(self, profile: str, *, refine: bool, restart: bool) -> None: ...
+    def situation(self, name: str) -> Situation | None:
+        """None while the robot cannot be reached."""
 
-    def answer(self, question_id: str, state: str | None, confidence: float | None) -> None: ...
+    def start(self, name: str, *, refine: bool, restart: bool) -> None: ...
 
-    def undo(self, question_id: str) -> None: ...
+    def reopen(self, name: str, *, refine: bool) -> None:
+        """Take up a lesson that a restart of this server cut short, if there is one."""
 
-    def stop(self) -> None: ...
+    def answer(self, name: str, action: Action) -> None: ...
+
+    def undo(self, name: str, question_id: str) -> None: ...
+
+    def stop(self, name: str) -> None:
+        """Stop the lesson, or put away its result."""
+
+    def play(self, name: str, state: str | None) -> None:
+        """Have the robot sound a state; or, given None, the open question."""
+
+
+class Place(Document):
+    """Who is at a device. No two devices have the same profile."""
+
+    FORMAT: ClassVar[str] = "teaching place"
+
+    profile: str = ""
+    """Empty until the person gives their name."""
+    unconfirmed: str = ""
+    """A name in use that the person gave, until they say whether it is theirs."""
+    lesson: str = ""
+    """The action that began the running lesson."""
+    served_for: str = ""
+    """The profile that the server was started with, if it was given one."""
 
 
 class Teaching:
-    """The browser plays the sounds in a voice, or the robot plays them."""
+    def __init__(
+        self, backend: TeachingBackend, folder: Path, labels: TeachingLabels, served_for: str = ""
+    ) -> None:
+        """Places are kept in `folder`. A server started for another profile begins without them."""
+        self._backend, self._folder, self._labels = backend, folder, labels
+        self._served_for = served_for
+        self._places: dict[str, Place] = {}
+        for path in sorted(folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns):
+            with suppress(NonverbalError):  # a device whose place is damaged begins anew
+                if served_for in ("", (place := Place.load(path)).served_for):
+                    self._assign(path.stem, place)
 
-    def __init__(self, pupil: Pupil, speaker: Voice | RobotPlay) -> None:
-        self._pupil = pupil
-        self._speaker = speaker
-        self._naming = False
+    def screen(self, device: str) -> Screen:
+        place, labels = self._place(device), self._labels
+        if place.lesson:
+            self._backend.reopen(place.profile, refine=place.lesson == "refine")
+        whose = filled(labels.profile, name=place.profile) if place.profile else ""
+        return self._screen(place).model_copy(update={"labels": labels, "whose": whose})
 
-    def screen(self) -> Screen:
-        now = self._pupil.situation()
-        if not now:
+    def act(self, device: str, action: Action) -> None:
+        check_offered(action, self.screen(device), self._labels)
+        backend, place = self._backend, self._place(device)
+        name = place.profile
+        if action.screen == "naming":
+            self._take_name(device, action.replies.get("name", ""))
+        elif place.unconfirmed:
+            self._store(device, profile=place.unconfirmed if action.name == "confirm" else "")
+        elif action.name == "play":
+            backend.play(name, action.state)
+        elif action.name in ("start", "restart", "refine"):
+            self._start(device, name, action.name)
+        elif action.name == "stop":
+            self._store(device, profile=name)
+            backend.stop(name)
+        else:
+            self._store(device, profile=name, lesson=place.lesson or "start")
+            if action.name == "answer":
+                backend.answer(name, action)
+            else:
+                backend.undo(name, self._situation(name).ended_by or action.screen)
+
+    def _place(self, device: str) -> Place:
+        """A new device gets the default profile, unless another device has it."""
+        name = self._backend.default_name
+        return self._places.get(device) or Place(profile="" if self._holders(name) else name)
+
+    def _holders(self, name: str) -> list[str]:
+        key = name_key(name)
+        return [
+            device for device, at in self._places.items() if key and name_key(at.profile) == key
+        ]
+
+    def _assign(self, device: str, place: Place) -> None:
+        for other in self._holders(place.profile):
+            self._places[other] = Place()
+        self._places[device] = place
+
+    def _store(self, device: str, **fields: str) -> None:
+        place = Place(served_for=self._served_for, **fields)
+        if place != self._places.get(device):
+            for other in set(self._holders(place.profile)) - {device}:
+                Place(served_for=self._served_for).save(self._folder / f"{other}.json")
+            place.save(self._folder / f"{device}.json")
+            self._assign(device, place)
+
+    def _start(self, device: str, name: str, action: str) -> None:
+        self._store(device, profile=name, lesson=action)
+        self._backend.start(name, refine=action == "refine", restart=action == "restart")
+
+    def _take_name(self, device: str, typed: str) -> None:
+        try:
+            checked_name(typed)
+        except NonverbalError:
+            raise NonverbalError(self._labels.bad_name) from None
+        now = self._situation(typed)
+        profile, others = now.profile, set(self._holders(typed)) - {device}
+        if profile.taught or profile.unfinished or profile.problem or now.learning or others:
+            self._store(device, unconfirmed=profile.name)
+        elif now.other_teacher:
+            self._store(device, profile=profile.name)
+        else:
+            self._start(device, profile.name, "start")
+
+    def _situation(self, name: str) -> Situation:
+        if not (now := self._backend.situation(name)):
+            raise NonverbalError(self._labels.absent)
+        return now
+
+    def _screen(self, place: Place) -> Screen:
+        labels = self._labels
+        if place.unconfirmed:
             return Screen(
-                id="absent",
-                title="Waiting for the robot",
-                text="This page goes on by itself once the sound_bandit node can be reached.",
-            )
-        if now.question:
-            playing = self._playing({now.question.id: now.question.sound})
-            return question_screen(
-                now.question, now.meanings, Labels(), progress=now.progress, **playing
-            )
-        if now.learning:
-            return Screen(
-                id="silent", title="The robot cannot be heard", text=now.message, can_stop=True
-            )
-        if self._naming:
-            return Screen(
-                id="naming",
-                title="Who is teaching?",
-                text="The sounds are stored under this name.",
-                items=(NAME,),
+                id=f"in use {zlib.crc32(place.unconfirmed.encode())}",
+                title=filled(labels.in_use, name=place.unconfirmed),
+                text=labels.in_use_text,
                 buttons=(
-                    Button(action="back", label="Back"),
-                    Button(action="start", label="Start", style="primary"),
+                    Button(action="rename", label=labels.other_name),
+                    primary("confirm", labels.is_me),
                 ),
             )
+        if not (name := place.profile or self._backend.default_name) or not (
+            now := self._backend.situation(name)
+        ):
+            return Screen(id="absent", title=labels.absent, text=labels.absent_text)
+        if not place.profile:
+            busy = now.other_teacher or (now.learning and name)
+            return self._naming(filled(labels.busy, name=busy) if busy else "")
+        stop = Button(action="stop", label=labels.stop)
+        if now.question:
+            parts = {"progress": now.progress, "stop": stop, **_playing(now)}
+            return question_screen(now.question, now.meanings, labels, **parts)
+        if now.learning:
+            return Screen(id="silent", title=labels.silent, text=now.message, stop=stop)
         return self._home(now)
 
-    def act(self, action: Action) -> None:
-        if action.name == "answer":
-            self._pupil.answer(action.screen, action.state, action.confidence)
-        elif action.name == "undo":
-            self._pupil.undo(action.screen)
-        elif action.name == "reopen" and (now := self._pupil.situation()):
-            self._pupil.undo(now.ended_by)
-        elif action.name == "stop":
-            self._pupil.stop()
-        elif action.name == "play" and not isinstance(self._speaker, Voice):
-            self._speaker(action.state)
-        elif action.name in ("start", "restart", "refine") and (now := self._pupil.situation()):
-            name = (
-                checked_replies((NAME,), action.replies)[NAME.id] if self._naming else now.profile
-            )
-            self._pupil.start(
-                name, refine=action.name == "refine", restart=action.name == "restart"
-            )
-        self._naming = action.name == "rename"
+    def _naming(self, note: str, *buttons: Button) -> Screen:
+        labels = self._labels
+        return Screen(
+            id="naming",
+            title=labels.who,
+            text=f"{note}\n{labels.who_text}",
+            items=(Item(id="name", ask=labels.name),),
+            buttons=(*buttons, primary("start", labels.start)),
+        )
 
     def _home(self, now: Situation) -> Screen:
-        title, text, offers = _next_steps(now)
-        shown = {} if now.unfinished or now.failed else now.learned
-        undo = [Button(action="reopen", label="Undo last answer")] if now.ended_by else []
+        labels, profile = self._labels, now.profile
+        naming = self._naming("", Button(action="back", label=labels.back))
+        buttons = [Button(action="rename", label=labels.someone_else, dialog=naming)]
+        if now.ended_by:
+            buttons.insert(0, Button(action="reopen", label=labels.undo_last))
+        title, text, offers = _next_steps(now, labels)
+        samples = tuple(
+            choice(state, meaning, labels, labels.not_learned * (state in profile.not_learned))
+            for state, meaning in now.meanings.items()
+        )
         return Screen(
             id=f"home {zlib.crc32(repr(now).encode())}",
             title=title,
-            stage=f"Profile: {now.profile}",
             text=text,
-            samples=tuple(
-                Choice(state=state, meaning=now.meanings[state], detail=str(sound))
-                for state, sound in shown.items()
-            ),
-            buttons=(*undo, Button(action="rename", label="Someone else"), *offers),
-            **self._playing(shown),
+            samples=samples if profile.taught and not now.other_teacher else (),
+            buttons=(*buttons, *offers),
+            **_playing(now),
         )
 
-    def _playing(self, sounds: dict[str, Sound]) -> dict[str, Any]:
-        if not isinstance(self._speaker, Voice):
-            return {"robot_plays": True}
-        return {"clips": {key: Clip(sound, self._speaker) for key, sound in sounds.items()}}
+
+def _playing(now: Situation) -> dict[str, Any]:
+    return {"robot_plays": True} if now.clips is None else {"clips": now.clips}
 
 
-def _next_steps(now: Situation) -> tuple[str, str, list[Button]]:
+def _next_steps(now: Situation, labels: TeachingLabels) -> tuple[str, str, list[Button]]:
     """The home screen's title, text and buttons."""
-    again = Button(action="restart", label="Start over")
-    if now.unfinished:
-        saved = "One answer is" if now.unfinished == 1 else f"{now.unfinished} answers are"
-        go_on = Button(action="start", label="Continue", style="primary")
-        return (
-            "Go on where you stopped",
-            f"{saved} saved. Starting over discards them.",
-            [again, go_on],
-        )
+    profile, again = now.profile, Button(action="restart", label=labels.restart)
+    if now.other_teacher:
+        return filled(labels.busy, name=now.other_teacher), labels.busy_text, []
+    if profile.problem:
+        text = f"{labels.damaged_text}\n{profile.problem}"
+        return labels.damaged, text, [primary("restart", labels.restart)]
+    if profile.unfinished:
+        text = filled(labels.stopped_text, count=profile.unfinished)
+        return labels.stopped, text, [again, primary("start", labels.resume)]
     if now.failed:
-        retry = Button(action="start", label="Try again", style="primary")
-        return "That did not work", now.message, [retry]
-    if now.learned:
-        refine = Button(action="refine", label="Refine", style="primary")
-        text = f"{now.message} Play them here, or refine them with more answers."
-        return "Your robot's sounds", text, [again, refine]
-    start = Button(action="start", label="Start", style="primary")
-    return "Teach the robot its sounds", INTRODUCTION, [start]
+        keep = Button(action="stop", label=labels.keep)
+        return labels.failed, labels.failed_text, [keep, primary("start", labels.retry)]
+    if profile.new_states:
+        return labels.new_states, labels.new_states_text, [primary("start", labels.teach_new)]
+    if profile.taught:
+        text = labels.partly_learned_text if profile.not_learned else labels.learned_text
+        return labels.learned, text, [again, primary("refine", labels.refine)]
+    return labels.welcome, labels.introduction, [primary("start", labels.start)]

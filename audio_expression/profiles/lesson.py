@@ -52,6 +52,7 @@ class Journal(Document):
     """All of a lesson. It holds the sounds asked, so it outlives any change to a learner."""
 
     FORMAT: ClassVar[str] = "lesson"
+    VERSION: ClassVar[int] = 2
 
     learner: LearnerSettings
     seed: int

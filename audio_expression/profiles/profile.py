@@ -13,6 +13,7 @@ from nonverbal_common.documents import Document
 
 class Profile(Document):
     FORMAT: ClassVar[str] = "listener profile"
+    VERSION: ClassVar[int] = 2
 
     sounds: dict[str, Sound]
     not_learned: tuple[str, ...] = ()

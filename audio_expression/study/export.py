@@ -1,6 +1,7 @@
 """A study's logs as tidy tables: one row for each observation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from audio_expression.learners import Answer
@@ -9,10 +10,13 @@ from audio_expression.sound import Sound
 from audio_expression.study.logs import (
     DESIGN_FILE,
     ENDS,
+    RUNS,
     Design,
     Participant,
+    Timing,
     is_study,
     load_participants,
+    stored_forms,
 )
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.errors import NonverbalError
@@ -25,23 +29,28 @@ def export_study(folder: Path) -> dict[str, bytes]:
     """Each table's CSV under its file name. The study may be running."""
     if not is_study(folder):
         raise NonverbalError(f"{folder} is not a study's folder: it has no {DESIGN_FILE}")
-    levels = tuple(Design.load(folder / DESIGN_FILE).vocabulary.parameters)
-    people = load_participants(folder)
-    tables = {
+    design, people = Design.load(folder / DESIGN_FILE), load_participants(folder)
+    levels = tuple(design.vocabulary.parameters)
+    reply, timing = ("answer", "confidence"), tuple(Timing.model_fields)
+    tables: dict[str, tuple[tuple[str, ...], Callable[[Participant], Rows]]] = {
         "participants.csv": (("status", "started", "ended"), _participation),
-        "answers.csv": (("init", "step", "target", *levels, "answer", "confidence"), _answers),
+        "answers.csv": (("init", "step", "target", *levels, *reply, *timing), _answers),
         "final_q.csv": (("init", "state", *levels, "q"), _final_values),
-        "recognition.csv": (("phase", "voice", "state", "answer", "confidence"), _recognition),
-        "learned.csv": (("init", "state", *levels, "steps"), _learned),
-        "surveys.csv": (("survey", "item", "reply"), _surveys),
+        "recognition.csv": (("phase", "voice", "state", *reply, "init", *timing), _recognition),
+        "learned.csv": (("init", "state", *levels, "steps", "learned"), _learned),
+        "surveys.csv": (("survey", "item", "reply"), partial(_surveys, _spellings(design))),
     }
     return {
         name: csv_bytes(
             ("participant", "order", *columns),
-            [(who.number, f"{who.learners[0]} first", *row) for who in people for row in rows(who)],
+            [(who.number, _order(who), *row) for who in people for row in rows(who)],
         )
         for name, (columns, rows) in tables.items()
     }
+
+
+def _order(person: Participant) -> str:
+    return f"{person.learners[0]} first" if person.learners else "listen only"
 
 
 def _participation(person: Participant) -> Rows:
@@ -52,10 +61,10 @@ def _participation(person: Participant) -> Rows:
 
 
 def _answers(person: Participant) -> Rows:
-    for run in person.runs:
+    for name, run in zip(RUNS, person.runs, strict=False):
         for step, answer in enumerate(run.answers, 1):
-            levels = _levels(answer.sound, run.vocabulary)
-            yield _init(run), step, answer.target, *levels, *_reply(answer)
+            levels, timing = _levels(answer.sound, run.vocabulary), _timing(person, name, step)
+            yield _init(run), step, answer.target, *levels, *_reply(answer), *timing
 
 
 def _final_values(person: Participant) -> Rows:
@@ -70,18 +79,45 @@ def _learned(person: Participant) -> Rows:
     for run in person.runs:
         if run.outcome:
             for state, sound in run.outcome.sounds.items():
-                yield _init(run), state, *_levels(sound, run.vocabulary), len(run.answers)
+                learned = run.outcome.trusted and state not in run.outcome.not_learned
+                levels = _levels(sound, run.vocabulary)
+                yield _init(run), state, *levels, len(run.answers), str(learned).lower()
 
 
 def _recognition(person: Participant) -> Rows:
-    for trial, answer in zip(person.trials, person.recognition, strict=False):
-        yield trial.phase, trial.robot, trial.state, *_reply(answer)
+    for number, answer in enumerate(person.recognition, 1):
+        trial, timing = person.trials[number - 1], _timing(person, "trial", number)
+        yield (
+            trial.phase,
+            trial.robot,
+            trial.state,
+            *_reply(answer),
+            person.source_of(trial),
+            *timing,
+        )
 
 
-def _surveys(person: Participant) -> Rows:
+def _surveys(spellings: dict[tuple[str, str, str], str], person: Participant) -> Rows:
     for survey, replies in person.surveys.items():
         for item, reply in replies.items():
-            yield survey, item, reply
+            yield survey, item, spellings.get((survey, item, reply), reply)
+
+
+def _spellings(design: Design) -> dict[tuple[str, str, str], str]:
+    """Each choice as the researcher wrote it, by survey, item and what version 1 stored."""
+    surveys = {"opening": design.opening_survey, "closing": design.closing_survey}
+    return {
+        (survey, item.id, stored): choice
+        for survey, items in surveys.items()
+        for item in items
+        for choice, stored in map(stored_forms, item.choices)
+        if stored not in item.choices
+    }
+
+
+def _timing(person: Participant, part: str, number: int) -> tuple[object, ...]:
+    timing = person.timings.get(f"{part} {number}")
+    return (timing.time.isoformat(), timing.seconds, timing.replays) if timing else (None,) * 3
 
 
 def _init(run: Journal) -> str:

@@ -1,12 +1,15 @@
 """A study's folder, opened to be run: its script checked, and its design held to."""
 
 import hashlib
+import logging
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from audio_expression.learners import LearnerSettings
-from audio_expression.page.screens import PICTURES
-from audio_expression.study.logs import DESIGN_FILE, Design, is_study
+from audio_expression.page.screens import PICTURES, Item
+from audio_expression.profiles import Profile, Profiles
+from audio_expression.study.logs import DESIGN_FILE, Design, is_study, stored_forms
 from audio_expression.study.script import SCRIPT_FILE, Robot, Script
 from audio_expression.synthesis import VOICES, Voice, load_voice
 from audio_expression.vocabulary import Vocabulary, load_vocabulary
@@ -30,33 +33,54 @@ class Performer:
 class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.script = script = load_yaml(Script, path / SCRIPT_FILE)
+        self._stamps: dict[Path, object] = {}
+        self.script = script = load_yaml(Script, Path(self._file(SCRIPT_FILE)), as_text=True)
+        profile = self._profile(script.listen_only) if script.listen_only else None
         self.vocabulary: Vocabulary = load_vocabulary(self._file(script.vocabulary))
+        if profile and not script.vocabulary:
+            self.vocabulary = profile.vocabulary
+        self.profile_sounds = profile.sounds if profile else {}
         self.performers = {robot.name: self._performer(robot) for robot in script.robots}
+        states = self.vocabulary.states.keys()
+        for part, named in (("labels", script.labels.states), ("listen_only", self.profile_sounds)):
+            if named.keys() - states or (part == "listen_only" and named and states - named.keys()):
+                raise NonverbalError(
+                    f"{path / SCRIPT_FILE}: {part} has the states {', '.join(named)}, but the"
+                    f" vocabulary has {', '.join(states)}"
+                )
         for name in script.learners:  # a bad prior is found now, and not in front of a participant
             self.learner(name).make(seed=0, vocabulary=self.vocabulary)
+
+    def has_changed(self) -> bool:
+        """Whether the script, or a file that it names, has been edited since it was read."""
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
 
     def learner(self, name: str) -> LearnerSettings:
         script = self.script
         return LearnerSettings(
-            learner=name, prior=self._file(script.prior), ucb1_rule=script.ucb1_rule
+            learner=name,
+            prior=self._file(script.prior),
+            ucb1_rule=script.ucb1_rule,
+            max_questions=script.max_questions,
         )
 
     def hold_to_design(self) -> None:
         """Store the design; or, once anyone has taken part, refuse one that differs from it."""
         design, stored_at = self._design(), self.path / DESIGN_FILE
-        if not (is_study(self.path) and any(self.path.glob("participants/*.json"))):
-            design.save(stored_at)
-            return
-        stored = Design.load(stored_at)
-        # As text, because the order of states and parameters matters too.
-        changed = [name for name, value in design if repr(getattr(stored, name)) != repr(value)]
-        if changed:
-            raise NonverbalError(
-                f"{self.path / SCRIPT_FILE} has changed in {' and '.join(changed)} since the first"
-                " participant, so new logs could not be compared with the old. Change it back"
-                f" ({DESIGN_FILE} has the original), or copy it into a new folder"
-            )
+        if is_study(self.path) and any(self.path.glob("participants/*.json")):
+            stored = Design.load(stored_at)
+            if changed := [name for name, new in design if not _same(getattr(stored, name), new)]:
+                raise NonverbalError(
+                    f"{self.path / SCRIPT_FILE} has changed in {' and '.join(changed)} since the"
+                    " first participant, so new logs could not be compared with the old. Change it"
+                    f" back ({DESIGN_FILE} has the original), or copy it into a new folder"
+                )
+            if self.vocabulary.states != stored.vocabulary.states:
+                logging.getLogger(__name__).warning(
+                    "the study keeps the starting sounds that it began with, in %s", stored_at
+                )
+            self.vocabulary = stored.vocabulary
+        self._design().save(stored_at)
 
     def _design(self) -> Design:
         script = self.script
@@ -71,6 +95,9 @@ class StudyFolder:
             ),
             opening_survey=script.opening_survey.items,
             closing_survey=script.closing_survey.items,
+            test_both_learners=script.test_both_learners,
+            max_questions=script.max_questions,
+            listen_only=self.profile_sounds,
         )
 
     def _performer(self, robot: Robot) -> Performer:
@@ -85,10 +112,42 @@ class StudyFolder:
         return Performer(voice, picture, robot.picture_shows)
 
     def _file(self, written: str) -> str:
-        return written and str((self.path / user_path(written)).absolute())
+        """A path of the script's, which is watched for edits from now on."""
+        if not written:
+            return ""
+        path = (self.path / user_path(written)).absolute()
+        self._stamps.setdefault(path, _stamp(path))
+        return str(path)
+
+    def _profile(self, written: str) -> Profile:
+        path = Path(self._file(written))
+        return (
+            Profile.load(path)
+            if path.is_file() or path.suffix == ".json"
+            else Profiles().load(written)
+        )
 
     def _digest(self, written: str) -> str:
         """A file by its content, and anything built in by its name."""
         if not (path := Path(self._file(written))).is_file():
             return written
         return "sha256:" + hashlib.sha256(read_limited(path, MAX_FILE_BYTES)).hexdigest()
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _same(stored: Any, new: Any) -> bool:
+    """Whether a part of the design is unchanged. The order of states and levels matters too."""
+    if isinstance(new, Vocabulary):  # its starting sounds may differ from one release to the next
+        return repr((stored.parameters, stored.meanings)) == repr((new.parameters, new.meanings))
+    if isinstance(new, tuple):
+        return len(stored) == len(new) and all(map(_same, stored, new))
+    if isinstance(new, Item):
+        return _same(tuple(dict(stored).values()), tuple(dict(new).values()))
+    return stored in stored_forms(new) if isinstance(new, str) else bool(stored == new)

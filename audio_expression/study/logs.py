@@ -1,13 +1,19 @@
 """What a study stores: its design once, and a file for each participant."""
 
 import logging
+import re
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import ClassVar, Literal
 
+import yaml
+
 from audio_expression.learners import Answer
-from audio_expression.page.screens import Item, Shape
+from audio_expression.page.labels import Shape
+from audio_expression.page.screens import Item
 from audio_expression.profiles.lesson import Journal
+from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 
@@ -29,6 +35,7 @@ Step = Literal[
     "left",
     "erased",
 ]
+RUNS = ("first_run", "second_run")
 ENDS = ("finished", "left", "erased")
 
 
@@ -36,6 +43,7 @@ class Design(Document):
     """All that must stay the same for participants to be compared. Files stand as digests."""
 
     FORMAT: ClassVar[str] = "study design"
+    VERSION: ClassVar[int] = 2
 
     learners: tuple[str, str]
     ucb1_rule: str
@@ -45,6 +53,10 @@ class Design(Document):
     """Name, voice and picture."""
     opening_survey: tuple[Item, ...]
     closing_survey: tuple[Item, ...]
+    test_both_learners: bool = False
+    max_questions: int = 0
+    listen_only: dict[str, Sound] = {}  # noqa: RUF012
+    """The profile's sounds, in a study with no teaching."""
 
 
 class Trial(Shape):
@@ -53,21 +65,36 @@ class Trial(Shape):
     phase: Phase
     robot: str
     state: str
+    source: str = ""
+    """Whose sound: "start", "profile", or a learner's name. Version 1 leaves it out."""
+
+
+class Timing(Shape):
+    """Of one answer."""
+
+    time: datetime
+    seconds: float | None
+    """From the sound's first start to the answer."""
+    replays: int | None
 
 
 class Participant(Document):
     FORMAT: ClassVar[str] = "study participant"
+    VERSION: ClassVar[int] = 2
 
     number: int
-    learners: tuple[str, str]
-    """In the order that this person meets them."""
+    device: str = ""
+    code: str = ""
+    """Typed on another device, it moves them there."""
+    learners: tuple[str, ...]
+    """In the order that this person meets them. None, in a study that is listen-only."""
     step: Step
     screen: str
     """The id of the screen that they are on, outside the learning runs."""
     started: datetime
     updated: datetime
     dismissed: bool = False
-    """The page has moved on to the next participant."""
+    """Their device has moved on to the next participant."""
     consent: str = ""
     """The text that they agreed to."""
     seed: int = 0
@@ -77,6 +104,20 @@ class Participant(Document):
     recognition: tuple[Answer, ...] = ()
     """The answers to the trials so far."""
     runs: tuple[Journal, ...] = ()
+    timings: dict[str, Timing] = {}  # noqa: RUF012
+    """Under "trial N", "first_run N" or "second_run N", counted from 1."""
+
+    def source_of(self, trial: Trial) -> str:
+        return trial.source or ("start" if trial.phase == "before" else self.learners[1])
+
+
+def stored_forms(choice: str) -> tuple[str, str]:
+    """A survey's choice as written, and as version 1 stored it: `+1` as 1, and `1:30` as 90."""
+    if re.fullmatch(r"[-+.\d][\w.:+-]*", choice):
+        with suppress(ValueError, yaml.YAMLError):
+            if isinstance(number := yaml.safe_load(choice), int | float):
+                return choice, str(number)
+    return choice, choice
 
 
 def is_study(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """The file that a lab edits: a study's design, texts and surveys."""
 
+import textwrap
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any
@@ -7,7 +8,8 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from audio_expression.learners import LearnerName
-from audio_expression.page.screens import Item, Labels, Line, Shape
+from audio_expression.page.labels import Line, Shape, StudyLabels
+from audio_expression.page.screens import Item
 from nonverbal_common.errors import NonverbalError
 
 SCRIPT_FILE = "study.yaml"
@@ -48,16 +50,14 @@ class Robot(Shape):
     """Read out in place of the picture."""
 
 
-class StudyLabels(Labels):
-    participant: Line = "Participant"
-    next_participant: Line = "Next participant"
-
-
 class Script(Shape):
     learners: tuple[LearnerName, LearnerName]
     ucb1_rule: str = "paper"
     prior: str = ""
     vocabulary: str = ""
+    test_both_learners: bool = False
+    max_questions: int = 0
+    listen_only: str = ""
     robots: Annotated[tuple[Robot, ...], Field(min_length=1, max_length=10)]
     opening_survey: Survey
     closing_survey: Survey
@@ -70,6 +70,7 @@ class Script(Shape):
     thanks: Notice
     leaving: Leaving
     left: Notice
+    erased: Notice = Notice(title="Your answers are erased", text="You have left the study.")
     labels: StudyLabels = StudyLabels()
 
     @field_validator("learners", "robots")
@@ -82,7 +83,8 @@ class Script(Shape):
 def new_script(learners: tuple[str, ...]) -> bytes:
     """The shipped script, with its comments, for these learners."""
     template = Template(Path(__file__).with_name(SCRIPT_FILE).read_text(encoding="utf-8"))
-    return template.substitute(learners=", ".join(learners)).encode()
+    labels = textwrap.indent(StudyLabels.as_yaml(), "  ").rstrip()
+    return template.substitute(learners=", ".join(learners), labels=labels).encode()
 
 
 def _refuse_repeats(names: list[str]) -> None:

@@ -8,6 +8,13 @@ learners: [$learners]
 ucb1_rule: paper  # or study: retire a state as the original study's code did
 prior: ""         # a file from `audio-expression fit-prior`; empty for the shipped one
 vocabulary: ""    # a vocabulary file; empty for the three states and 27 sounds
+max_questions: 0  # the most that one learning run may ask; 0 for no cap
+
+# After learning, people hear the second learner's sounds. With true, they hear both learners'.
+test_both_learners: false
+# A profile's name, or its exported file. Nobody teaches then: people hear its sounds and the
+# starting sounds, shuffled together, after the text `before`.
+listen_only: ""
 
 # Each is heard before and after learning. Learning is with the first.
 # A voice is jackal, spot or an audio file. A picture is jackal, spot, robot or an image file.
@@ -52,7 +59,7 @@ closing_survey:
       ask: Is there anything else that you would like to tell us? Please leave out names.
       optional: true
 
-# --- The wording. It may be corrected at any time. ---
+# --- The wording. It may be corrected at any time, even while the study is served. ---
 
 # Replace this with the text that your ethics board approved.
 consent:
@@ -109,23 +116,10 @@ left:
   title: You have left the study
   text: Thank you for your time.
 
+erased:
+  title: Your answers are erased
+  text: You have left the study. Thank you for your time.
+
+# Every other word on the page.
 labels:
-  language: en
-  heading: Robot sounds
-  participant: Participant
-  next_participant: Next participant
-  sound: Sound
-  progress: Progress
-  question: What is the robot telling you?
-  none: None of these
-  confidence: How sure are you?
-  unsure: Not at all
-  sure: Certain
-  play: Play
-  replay: Play again
-  next: Next
-  undo: Undo
-  stop: Leave
-  optional: optional
-  listen_first: Play the sound first.
-  offline: The connection is lost. Your answers so far are saved. Trying again…
+$labels

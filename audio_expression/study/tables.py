@@ -21,6 +21,7 @@ from nonverbal_common.tables import Column, read_table
 
 NONE = "none"
 ANSWERS, FINAL_VALUES, RECOGNITION = "answers.csv", "final_q.csv", "recognition.csv"
+PARTICIPANTS, LEARNED = "participants.csv", "learned.csv"
 PARTICIPANT, ORDER, INIT, STATE, VOICE, ANSWER = (
     Column(name, blank=False)
     for name in ("participant", "order", "init", "state", "voice", "answer")
@@ -35,12 +36,17 @@ COLUMNS = {
     RECOGNITION: [
         *(PARTICIPANT, ORDER, VOICE, STATE, ANSWER),
         Column("phase", blank=False, choices=PHASES),
+        Column("init", optional=True, blank=False),
     ],
+    PARTICIPANTS: [PARTICIPANT, ORDER, Column("status", blank=False)],
+    LEARNED: [PARTICIPANT, ORDER, INIT, STATE, *LEVELS, Column("learned", optional=True)],
 }
 KEYS = {
     ANSWERS: ["participant", "init", "step"],
     FINAL_VALUES: ["participant", "init", "state", *PARAMETERS],
-    RECOGNITION: ["participant", "phase", "voice", "state"],
+    RECOGNITION: ["participant", "phase", "voice", "state", "init"],
+    PARTICIPANTS: ["participant"],
+    LEARNED: ["participant", "init", "state"],
 }
 
 
@@ -51,12 +57,15 @@ class StudyTables:
     final_values: pd.DataFrame
     """Of the finished runs only."""
     recognition: pd.DataFrame
+    participants: pd.DataFrame
+    """Everyone who began, with their status."""
+    learned: pd.DataFrame
 
 
 def read_study(folder: Path) -> StudyTables:
     """A table that is missing has no rows."""
     with _tables_in(folder) as tables:
-        steps, final_values, recognition = (_read(tables / name) for name in COLUMNS)
+        steps, final_values, recognition, *others = (_read(tables / name) for name in COLUMNS)
     # Until someone has reached the last task, a state may not have been played yet.
     if (recognition["phase"] == "after").any():
         known = sorted({NONE, *recognition["state"].map(str.casefold)})
@@ -72,7 +81,7 @@ def read_study(folder: Path) -> StudyTables:
             f"{folder}: the run of participant {participant!r:.60} with {learner!r:.60} is in"
             f" {FINAL_VALUES} but not in {ANSWERS}. Spell it the same in both"
         )
-    return StudyTables(steps, final_values, recognition)
+    return StudyTables(steps, final_values, recognition, *others)
 
 
 def read_answers(folder: Path, vocabulary: Vocabulary) -> dict[str, list[Answer]]:
@@ -122,7 +131,8 @@ def _tables_in(folder: Path) -> Iterator[Path]:
 def _read(path: Path) -> pd.DataFrame:
     columns = COLUMNS[path.name]
     if not path.exists():
-        logging.getLogger(__name__).warning("there is no %s", path)
+        if path.name not in (PARTICIPANTS, LEARNED):  # the published data has neither
+            logging.getLogger(__name__).warning("there is no %s", path)
         return pd.DataFrame(columns=[column.name for column in columns if not column.optional])
     table = read_table(path, columns)
     for name in (column.name for column in columns if column.kind is str and column.name in table):

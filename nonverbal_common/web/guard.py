@@ -41,6 +41,11 @@ def stored_token(name: str) -> str:
     return Token.load(path).token
 
 
+def set_cookie(response: Response, name: str, value: str) -> None:
+    """For this site alone, and for a year, so that it outlasts a closed browser."""
+    response.set_cookie(name, value, max_age=365 * 24 * 3600, httponly=True, samesite="strict")
+
+
 @dataclass(frozen=True)
 class Guard:
     """Middleware. With no `token` the page is on the loopback `address`."""
@@ -55,7 +60,7 @@ class Guard:
         refusal = self._refuse_stranger(request) or _refuse_post(request)
         response = refusal or await serve(request)
         if self.token and not refusal and "token" in request.query_params:
-            response.set_cookie(self._cookie, self.token, httponly=True, samesite="strict")
+            set_cookie(response, self._cookie, self.token)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response

@@ -1,64 +1,62 @@
-"""A real browser at the page: by touch, by keyboard, through a crash, and with a robot."""
+"""Real browsers at the page: several at once, by touch and keyboard, and through a crash."""
+# ruff: noqa: F811
 
-import csv
+import os
 import re
 import shutil
+import subprocess
+import time
+import zlib
+from base64 import b64decode
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
+from itertools import product
+from urllib.parse import urlsplit
 
 import pytest
+import yaml
 from nonverbal_hri.msg import Question, SoundStatus
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from std_srvs.srv import SetBool
 
+from audio_expression.learners import LearnerSettings
+from audio_expression.page.app import DEVICE_COOKIE, page_server
 from audio_expression.profiles import Profiles
+from audio_expression.study.logs import load_participants
 from audio_expression.synthesis import render, wav_bytes
-from audio_expression.vocabulary import STUDY_VOCABULARY
+from audio_expression.vocabulary import STUDY_VOCABULARY, load_vocabulary
 from nonverbal_common.ros.node import LATCHED
-from support.commands import output
+from nonverbal_common.web.settings import PageSettings
+from support.browser import PHONE, browser, button, visit  # noqa: F401
 from support.data import ROOT
-from support.teaching import CONTRARY, open_study, opinions_in, serving, write_script
+from support.teaching import (
+    CONTRARY,
+    USUAL,
+    answer,
+    open_lesson,
+    open_study,
+    opinions_in,
+    serving,
+    table,
+    write_script,
+)
 
-PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
-LOG_REFUSED_SOUND = """
-const play = Audio.prototype.play;
-Audio.prototype.play = function () {
-  const started = play.call(this);
-  started.catch((error) => console.log(error.name));
-  return started;
-};
-"""
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--autoplay-policy=document-user-activation-required"],
-        )
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a link on a new device. No script may fail, and nothing may load from elsewhere."""
-    faults, devices = [], []
-
-    def visit(link, **device):
-        devices.append(browser.new_context(**device))
-        page = devices[-1].new_page()
-        page.set_default_timeout(60_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: link in sent.url or faults.append(sent.url))
-        page.add_init_script(LOG_REFUSED_SOUND)
-        page.goto(link, wait_until="commit")
-        return page
-
-    yield visit
-    for device in devices:
-        device.close()
-    assert not faults
+SHORT = [("max_questions: 0", "max_questions: 3")]
+DESIGN_KEYS = ("id", "voice", "picture", "ucb1_rule", "language")
+ALL_CHOICES_IN_VIEW = """() => [
+  ...document.querySelectorAll("[name=state], #play"),
+].every((choice) => {
+  const { left, right, bottom } = choice.getBoundingClientRect();
+  return right <= document.documentElement.clientWidth
+    && choice.contains(document.elementFromPoint((left + right) / 2, bottom - 3));
+})"""
+FETCH_SOUND = """async () => {
+  const { id } = await (await fetch("api/screen")).json();
+  const wav = await (await fetch(`api/sound?key=${id}`)).blob();
+  const reader = new FileReader();
+  await new Promise((resolve) => { reader.onload = resolve; reader.readAsDataURL(wav); });
+  return reader.result.split(",")[1];
+}"""
 
 
 @cache
@@ -68,14 +66,8 @@ def sounds_by_audio(voice):
 
 def listen(page):
     """The open question's sound, told from its audio."""
-    key = page.request.get(f"{page.url}api/screen").json()["id"]
-    audio = page.request.get(f"{page.url}api/sound?key={key}").body()
     on_legs = "legs" in page.locator("#picture").get_attribute("alt")
-    return sounds_by_audio("spot" if on_legs else "jackal")[audio]
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+    return sounds_by_audio("spot" if on_legs else "jackal")[b64decode(page.evaluate(FETCH_SOUND))]
 
 
 def title(page):
@@ -89,71 +81,272 @@ def choose(page, state):
 
 def go_on(page, name="Next"):
     left = title(page).inner_text()
-    button(page, name).click()  # two taps in quick succession would be a double tap
+    button(page, name).press("Enter")
     page.wait_for_selector(f"h1:not(:text-is({left!r}))")
 
 
-def test_a_whole_study_survives_a_kill_and_a_change_of_device(visit, tmp_path):
-    folder, given = write_script(tmp_path / "study"), []
+@contextmanager
+def served(visitor, port=0):
+    """A flow on a port of this process. Gives its link."""
+    server = page_server(visitor.flow, PageSettings(port=port))
+    server.start()
+    try:
+        yield server.links[0]
+    finally:
+        server.stop()
 
-    def prepare(page):
-        sound = listen(page)
-        page.locator("#play").dispatch_event("click")
-        page.wait_for_selector("text=Play again")
-        choose(page, CONTRARY[sound.bend])
-        given.append(CONTRARY[sound.bend])
 
-    def proceed(page, until):
-        while not until():
-            if page.locator("#play").is_visible():
-                prepare(page)
-            else:
-                for item in page.get_by_role("group").all():
-                    item.get_by_role("radio").last.tap()
-            go_on(page)
+def seated(visit, link, **options):
+    """A browser in the place that the test's own `Visitor` has reached."""
+    cookie = {"name": DEVICE_COOKIE, "value": "phone", "domain": "127.0.0.1", "path": "/"}
+    return visit(link, storage_state={"cookies": [cookie]}, **options)
 
-    with serving("study", folder) as (server, link):
-        phone = visit(link, **PHONE)
-        go_on(phone, "I agree to take part")
-        proceed(phone, until=lambda: len(given) == 8)
-        prepare(phone)
+
+@pytest.fixture
+def network(browser, tmp_path):
+    """The server's command prefix, a browser on its host, and one on a host across a cable."""
+    if os.geteuid() or subprocess.run(["unshare", "--net", "true"]).returncode:
+        pytest.skip("needs the right to make network namespaces, as root has")
+    with ExitStack() as stack:
+        hold = ["unshare", "--net", "sh", "-c", "ip link set lo up; echo ready; exec cat"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        hosts = [stack.enter_context(subprocess.Popen(hold, **pipes)) for _ in range(2)]
+        assert all(host.stdout.readline() for host in hosts)
+        prefixes = [["nsenter", f"--target={host.pid}", "--net"] for host in hosts]
+        cable = f"ip link add lan type veth peer name lan netns {hosts[1].pid}"
+        subprocess.run([*prefixes[0], *cable.split()], check=True)
+        browsers = []
+        for number, prefix in enumerate(prefixes, 1):
+            join = f"ip addr add 10.213.1.{number}/24 dev lan; ip link set lan up"
+            subprocess.run([*prefix, "sh", "-ec", join], check=True)
+            program = tmp_path / f"chromium{number}"
+            program.write_text(
+                f'#!/bin/sh\nexec {" ".join(prefix)} {shutil.which("chromium")} "$@"'
+            )
+            program.chmod(0o700)
+            launched = browser.browser_type.launch(
+                executable_path=program, args=["--no-proxy-server"]
+            )
+            browsers.append(stack.enter_context(closing(launched)))
+        yield prefixes[0], *browsers
+
+
+class Person:
+    """Takes a study, and remembers their answers."""
+
+    def __init__(self, page, opinions, comment):
+        self.page, self.opinions, self.comment, self.given = page, opinions, comment, []
+
+    def fill_in(self):
+        page = self.page
+        if page.locator("#play").is_visible():
+            page.locator("#play").press("Enter")
+            self.given.append(self.opinions[listen(page).bend])
+            choose(page, self.given[-1])
+            page.wait_for_selector("text=Play again")
+        elif page.get_by_role("radio").count():
+            page.evaluate(
+                "document.querySelectorAll('.option:last-child input').forEach(i => i.click())"
+            )
+            for box in page.get_by_role("textbox").all():
+                box.fill(self.comment)
+
+    def step(self):
+        if title(self.page).inner_text() != "Thank you":
+            self.fill_in()
+            go_on(self.page)
+
+
+def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
+    prefix, here, elsewhere = network
+    folder = write_script(tmp_path / "study", changes=SHORT)
+    command = ("study", folder, "--host", "0.0.0.0")
+    with serving(*command, prefix=prefix) as (server, link):
+        assert link.startswith("http://10.213.1.1:")
+        people = [
+            Person(visit(link, here), USUAL, "Très <b>bien</b>"),
+            Person(visit(link, elsewhere, **PHONE), CONTRARY, "From another host"),
+            Person(visit(link, here, **PHONE), dict.fromkeys(USUAL, "stuck"), "All the same"),
+        ]
+        people[0].page.get_by_text("Open on another device").click()
+        expect(people[0].page.get_by_role("img", name="Open on another device")).to_be_visible()
+        for person in people:
+            go_on(person.page, "I agree to take part")
+        for person in people * 4:
+            person.step()
+        for person in people:
+            person.fill_in()
         server.kill()
         server.wait()
-    button(phone, "Next").tap()
-    expect(phone.get_by_role("status")).to_contain_text("connection is lost")
+    for person in people:
+        button(person.page, "Next").press("Enter")
+        expect(person.page.get_by_role("status")).to_contain_text("connection is lost")
 
-    with serving("study", folder, port=link.rpartition(":")[2].strip("/")):
-        expect(phone.get_by_role("status")).to_be_empty()
-        proceed(phone, until=lambda: title(phone).inner_text() == "Teach it once more")
-        go_on(phone)
-        proceed(phone, until=lambda: title(phone).inner_text() == "Sound 4")
-        open_question = listen(phone)
-        phone.close()
+    with serving(*command, port=urlsplit(link).port, prefix=prefix):
+        for person in people:
+            expect(title(person.page)).to_have_text("Sound 4")
+        left_behind, tablet = people[2].page, visit(link, elsewhere)
+        code = re.search(r"Code (\S+)", left_behind.get_by_role("banner").inner_text())[1]
+        go_on(tablet, "I have a code")
+        tablet.get_by_role("textbox").fill(code.lower())
+        go_on(tablet)
+        expect(title(left_behind)).to_have_text("A study of robot sounds")
+        people[2].page = tablet
+        while any(title(person.page).inner_text() != "Thank you" for person in people):
+            for person in people:
+                person.step()
 
-        tablet = visit(link, has_touch=True)
-        expect(title(tablet)).to_have_text("Sound 4")
-        assert listen(tablet) == open_question
-        tablet.locator("#play").tap()
-        proceed(tablet, until=lambda: title(tablet).inner_text() == "How was it?")
-        tablet.get_by_role("textbox").fill("Très <b>bien</b>")
-        tablet.reload()
-        proceed(tablet, until=lambda: title(tablet).inner_text() == "Thank you")
-        go_on(tablet, "Next participant")
+    assert [row["status"] for row in table(folder, "participants.csv")] == ["finished"] * 3
+    for number, person in enumerate(people, 1):
+        trials, runs, replies = (
+            [row for row in table(folder, name) if row["participant"] == str(number)]
+            for name in ("recognition.csv", "answers.csv", "surveys.csv")
+        )
+        assert [row["answer"] for row in trials[:6] + runs + trials[6:]] == person.given
+        assert all(float(row["seconds"]) > 0 and row["replays"] for row in trials + runs)
+        assert replies[-1]["reply"] == person.comment
 
-    output("audio-expression", "export", folder, "-o", tmp_path / "tables")
-    tables = {
-        path.stem: list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
-        for path in (tmp_path / "tables").iterdir()
-    }
-    trials = tables["recognition"]
-    assert [row["answer"] for row in trials[:6] + tables["answers"] + trials[6:]] == given
-    assert tables["surveys"][-1]["reply"] == "Très <b>bien</b>"
 
-    second = open_study(folder)
-    second.step_until("Thank you")
-    report = output("audio-expression", "analyze", folder, "-o", tmp_path / "report.html")
-    assert "before learning: 6/12" in report  # only the second hears the starting sounds as meant
-    assert "after learning: 12/12" in report
+def test_erasing_waits_for_the_server_even_in_a_closed_tab_and_is_confirmed(visit, tmp_path):
+    folder = write_script(tmp_path / "study")
+    visitor = open_study(folder)
+    visitor.step_until("Sound 3")
+    with served(visitor) as link:
+        page = seated(visit, link)
+        Person(page, USUAL, "").fill_in()
+    button(page, "Next").click()
+    go_on(page, "Leave")
+    button(page, "Leave, and erase my answers").click()
+    expect(page.get_by_role("status")).to_contain_text("nothing is erased")
+    page.close()
+    with served(open_study(folder), urlsplit(link).port):
+        page = page.context.new_page()
+        page.goto(link)
+        expect(title(page)).to_have_text("Your answers are erased")
+        expect(page.get_by_role("alert")).to_be_hidden()
+        assert page.evaluate("localStorage.length") == 0
+    assert [row["status"] for row in table(folder, "participants.csv")] == ["erased"]
+    assert not table(folder, "recognition.csv") + table(folder, "surveys.csv")
+
+
+def test_declining_records_nothing_and_a_replay_is_counted(visit, tmp_path):
+    folder = write_script(tmp_path / "study")
+    with served(open_study(folder)) as link:
+        person = Person(page := visit(link), USUAL, "")
+        go_on(page, "No, thank you")
+        assert not load_participants(folder)
+        go_on(page, "Next participant")
+        go_on(page, "I agree to take part")
+        expect(page.get_by_role("banner")).to_contain_text("Participant 1")
+        person.step()
+        person.step()
+        for replays in (2, 0):
+            page.wait_for_selector("text=Play again")  # it has played by itself
+            for _ in range(replays):
+                page.wait_for_selector(".playing", state="detached")
+                button(page, "Play again").click()
+                page.wait_for_selector(".playing")
+            choose(page, "stuck")
+            go_on(page)
+    assert [row["replays"] for row in table(folder, "recognition.csv")] == ["2", "0"]
+
+
+def test_a_surveys_draft_outlasts_a_closed_tab_leaving_and_undo(visit, tmp_path):
+    visitor = open_study(write_script(tmp_path / "study", changes=SHORT))
+    visitor.step_until("How was it?")
+    with served(visitor) as link:
+        person = Person(seated(visit, link), USUAL, "Half a thought")
+        expect(title(person.page)).to_have_text("How was it?")
+        person.fill_in()
+        person.page.close()
+        person.page = page = person.page.context.new_page()
+        page.goto(link)
+        for away, back in [("Leave", lambda: go_on(page, "Go back")), ("Undo", person.step)]:
+            go_on(page, away)
+            back()
+            expect(page.get_by_role("textbox")).to_have_value("Half a thought")
+            expect(page.get_by_role("radio", checked=True)).to_have_count(3)
+
+
+@pytest.mark.parametrize("name", ["Undo", "Continue"])
+def test_a_double_tap_is_one_action(visit, name):
+    visitor = open_lesson(learner="ucb1-uninformed")
+    visitor.step_until("Sound 4")
+    if name == "Continue":
+        visitor.press("stop")
+    with served(visitor) as link:
+        page = seated(visit, link, **PHONE)
+        expect(button(page, name)).to_be_visible()
+        page.clock.install()  # so that the taps are close together on a slow machine too
+        page.clock.pause_at(time.time() + 60)
+        first = button(page, name).bounding_box()
+        page.touchscreen.tap(first["x"] + 20, first["y"] + 20)
+        expect(title(page)).to_have_text("Sound 3" if name == "Undo" else "Sound 4")
+        undo, shown = button(page, "Undo").bounding_box(), title(page).inner_text()
+        page.clock.run_for(300)
+        page.touchscreen.tap(undo["x"] + 20, undo["y"] + 20)
+        page.clock.resume()
+        go_on(page, "Stop")
+    assert Profiles().unfinished("ada") == int(shown[-1]) - 1
+
+
+def test_a_sound_that_fails_gives_the_cause_and_plays_on_the_next_try(visit):
+    visitor = open_lesson()
+    with served(visitor) as link:
+        page = seated(visit, link)
+        page.route("**/api/sound*", lambda route: route.abort())
+        go_on(page, "Start")
+        expect(page.get_by_role("alert")).to_contain_text("The sound did not load")
+        page.route("**/api/sound*", lambda route: route.fulfill(body="no audio"))
+        button(page, "Play").click()
+        expect(page.get_by_role("alert")).to_contain_text("could not play the sound")
+        page.unroute_all()
+        button(page, "Play").click()
+        expect(button(page, "Play again")).to_be_visible()
+        expect(page.get_by_role("alert")).to_be_hidden()
+
+
+@pytest.mark.parametrize("vocabulary", [None, ROOT / "config" / "vocabularies" / "delivery.yaml"])
+def test_every_choice_is_in_view_on_any_phone(visit, vocabulary):
+    visitor = open_lesson(vocabulary=load_vocabulary(vocabulary))
+    visitor.press("start")
+    with served(visitor) as link:
+        page = seated(visit, link, **PHONE)
+        expect(title(page)).to_have_text("Sound 1")
+        sizes = [(320, 568), (360, 640), (640, 320), (844, 390)]
+        for (width, height), text in product(sizes, ["100%", "150%", "200%"]):
+            page.set_viewport_size({"width": width, "height": height})
+            page.evaluate("size => document.documentElement.style.fontSize = size", text)
+            page.wait_for_function(ALL_CHOICES_IN_VIEW)
+        page.get_by_role("radio", name="stuck").tap()
+        expect(page.get_by_role("radio", name="10, Certain")).to_be_in_viewport(ratio=1)
+
+
+def test_every_word_of_a_study_comes_from_its_script(visit, tmp_path):
+    def translated(value, key=""):
+        if isinstance(value, dict):
+            return {key: translated(part, key) for key, part in value.items()}
+        if isinstance(value, list) and key != "learners":
+            return [translated(part) for part in value]
+        is_wording = isinstance(value, str) and value and key not in DESIGN_KEYS
+        return f"ж{zlib.crc32(value.encode())}" if is_wording else value
+
+    path = write_script(tmp_path / "study", changes=SHORT) / "study.yaml"
+    script = yaml.safe_load(path.read_text())
+    script["labels"]["states"] = {s: {"name": s, "meaning": s} for s in STUDY_VOCABULARY.states}
+    path.write_text(yaml.safe_dump(translated(script)))
+    visitor = open_study(path.parent)
+    with served(visitor) as link:
+        page = seated(visit, link)
+        for _ in range(4):  # consent, a survey, a notice and a question
+            page.reload()
+            expect(title(page)).to_have_text(visitor.place.title)
+            if visitor.place.items or visitor.place.choices:
+                page.locator(".primary").click()
+                expect(page.get_by_role("alert")).not_to_be_empty()
+            said = page.title() + page.locator("body").inner_text()
+            assert not re.findall("[a-z]+", said)
+            visitor.step()
 
 
 def test_a_lesson_works_by_keyboard_alone_and_survives_a_reload(visit):
@@ -170,8 +363,9 @@ def test_a_lesson_works_by_keyboard_alone_and_survives_a_reload(visit):
         expect(button(page, "Play again")).to_be_visible()  # it has played by itself
         keys("Tab", "Tab", "ArrowUp", "Enter")  # none of these, which needs no confidence
         expect(title(page)).to_have_text("Sound 2")
-        keys("Tab", "Tab", "Space", "Enter")  # no confidence yet, so the browser asks for one
+        keys("Tab", "Tab", "Space", "Enter")  # no confidence yet, so the page asks for one
         expect(page.get_by_role("radio", name="0, Not at all")).to_be_focused()
+        expect(page.get_by_role("alert")).to_have_text("An answer is missing.")
         page.reload()
         expect(title(page)).to_have_text("Sound 2")
         expect(page.get_by_role("radio", name="stuck")).to_be_checked()
@@ -220,20 +414,6 @@ def test_on_a_phone_text_stays_text_and_an_unheard_sound_takes_no_answer(visit, 
     assert Profiles().unfinished("default") == 1
 
 
-def test_a_small_phone_shows_all_six_states_and_then_the_scale(visit):
-    vocabulary = ROOT / "config" / "vocabularies" / "delivery.yaml"
-    with serving("teach", "--page", "--restart", "--vocabulary", vocabulary) as (_, link):
-        page = visit(link, **PHONE | {"viewport": {"width": 320, "height": 568}})
-
-        def is_in_sight(name):
-            box = page.get_by_role("radio", name=name).bounding_box()
-            return box["y"] + box["height"] <= button(page, "Next").bounding_box()["y"]
-
-        assert is_in_sight("None of these")
-        page.get_by_role("radio", name="stuck").tap()
-        assert is_in_sight("10, Certain")
-
-
 def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
     questions = ros.listen(Question, "sound_bandit/question", LATCHED)
     statuses = ros.listen(SoundStatus, "sound_bandit/status", LATCHED)
@@ -251,6 +431,12 @@ def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
     page.get_by_role("textbox", name="Name").fill("ada")
     button(page, "Start").tap()
     asked(1)
+    other = visit(page.url)
+    expect(other.get_by_text("ada is teaching the robot")).to_be_visible()
+    other.get_by_role("textbox", name="Name").fill("bob")
+    go_on(other, "Start")
+    expect(title(other)).to_have_text("ada is teaching the robot")
+    expect(other.get_by_role("banner")).to_contain_text("bob")
     button(page, "Play again").tap()
     choose(page, "stuck")
     go_on(page)
@@ -276,6 +462,18 @@ def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
     ros.until(lambda: statuses and statuses[-1].outcome == SoundStatus.LEARNED)
     learned = dict(zip(statuses[-1].states, statuses[-1].sounds, strict=True))
     assert (statuses[-1].profile, opinions_in(learned)) == ("ada", CONTRARY)
+
+    # Someone who taught another day hears their own sounds, while the robot keeps to ada's.
+    with closing(Profiles().teach("cy", STUDY_VOCABULARY, LearnerSettings(), seed=0)) as lesson:
+        answer(lesson)
+    Profiles().use("ada")
+    go_on(other, "Someone else")
+    other.get_by_role("textbox", name="Name").fill("Cy")
+    go_on(other, "Start")
+    go_on(other, "Yes, that is me")
+    other.get_by_role("button", name="Play stuck").click()
+    theirs = wav_bytes(render(Profiles().load("cy").sounds["stuck"]))
+    ros.until(lambda: (tmp_path / "played" / "question.wav").read_bytes() == theirs)
 
     assert bandit.stop() == 0
     expect(title(page)).to_have_text("Waiting for the robot")

@@ -10,31 +10,21 @@ import httpx
 import pytest
 import soundfile
 
-from audio_expression.learners import LearnerSettings
-from audio_expression.page.local import LocalPupil
-from audio_expression.page.teaching import Teaching
 from audio_expression.profiles import Profiles
-from audio_expression.synthesis import load_voice
-from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import data_folder
 from nonverbal_common.web.guard import MAX_BODY_BYTES, stored_token
 from support.commands import refusal
-from support.teaching import CONTRARY, Visitor, opinions_in, serving
+from support.teaching import CONTRARY, open_lesson, opinions_in, serving
 
 LEARNED = "Your robot's sounds"
 
 
-def open_page(learner="bayes", token=""):
-    pupil = LocalPupil(Profiles(), "ada", STUDY_VOCABULARY, LearnerSettings(learner=learner))
-    return Visitor(Teaching(pupil, load_voice("spot")), token)
-
-
 def test_a_lesson_can_be_stopped_continued_and_refined():
-    page = open_page()
+    page = open_lesson()
     page.press("start")
     question = page.step(CONTRARY)
-    assert page.press("stop")["text"].startswith("One answer is saved")
+    assert page.press("stop")["text"].startswith("Answers saved: 1")
     assert page.press("start") == question
     page.step_until(LEARNED, CONTRARY)
     first = Profiles().load("ada")
@@ -48,7 +38,7 @@ def test_a_lesson_can_be_stopped_continued_and_refined():
 
 
 def test_the_answer_that_ended_a_lesson_can_be_undone():
-    page = open_page()
+    page = open_lesson()
     page.press("start")
     page.step_until(LEARNED)
     answers = Profiles().load("ada").answers
@@ -56,20 +46,19 @@ def test_the_answer_that_ended_a_lesson_can_be_undone():
     assert "ada" not in Profiles()
     assert page.step()["title"] == LEARNED
     assert Profiles().load("ada").answers == answers
-    assert "not on offer" in open_page().send("reopen").text
+    assert "not on offer" in open_lesson().send("reopen").text
 
 
 def test_someone_else_teaches_under_their_own_name():
-    page = open_page()
-    page.press("rename")
-    assert "cannot be a name" in page.send("start", replies={"name": "../bo"}).text
-    page.press("start", replies={"name": " Bo "})
+    page = open_lesson()
+    assert "cannot be a name" in page.send("start", "rename", replies={"name": "../bo"}).text
+    page.press("start", "rename", replies={"name": " Bo "})
     page.step_until(LEARNED)
     assert Profiles().names() == ["Bo"]
 
 
 def test_a_question_gives_away_nothing_of_its_sound_or_the_state_meant():
-    page = open_page("ucb1-informed")
+    page = open_lesson(learner="ucb1-informed")
     questions = [page.press("start"), *(page.step() for _ in range(4))][1:]
     varying = {key for key in questions[0] if len({str(q[key]) for q in questions}) > 1}
     assert varying <= {"id", "title", "progress"}
@@ -87,7 +76,7 @@ def test_a_question_gives_away_nothing_of_its_sound_or_the_state_meant():
     ],
 )
 def test_a_bad_action_is_refused_and_changes_nothing(name, details, reason):
-    page = open_page()
+    page = open_lesson()
     question = page.press("start")
     response = page.send(name, **details)
     assert (response.status_code, page.screen) == (409, question)
@@ -109,7 +98,7 @@ def test_a_bad_action_is_refused_and_changes_nothing(name, details, reason):
     ],
 )
 def test_only_the_page_itself_can_post(headers, padding, status):
-    page = open_page()
+    page = open_lesson()
     body = f'{{"screen": "{page.screen["id"]}", "name": "start"}}' + " " * padding
     headers = {"Content-Type": "application/json"} | headers
     response = page.http.post("/api/action", content=body, headers=headers)
@@ -119,7 +108,7 @@ def test_only_the_page_itself_can_post(headers, padding, status):
 
 
 def test_with_a_token_nothing_is_served_until_the_link_is_opened():
-    page = open_page(token="right")
+    page = open_lesson(token="right")
     paths = ["/", "/main.js", "/api/screen", "/api/picture"]
     for query in ("", "?token=", "?token=wrong", "?token=ré"):
         assert {page.http.get(path + query).status_code for path in paths} == {403}

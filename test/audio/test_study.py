@@ -1,7 +1,6 @@
 """The study follows its protocol, keeps its design, and exports what was answered."""
 
-import csv
-import io
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from audio_expression.page.screens import Labels
+from audio_expression.page.labels import StudyLabels
 from audio_expression.sound import Sound
 from audio_expression.study.export import export_study
 from audio_expression.study.folder import StudyFolder
@@ -19,7 +18,7 @@ from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
 from support.data import real_data
-from support.teaching import CONTRARY, open_study, write_script
+from support.teaching import CONTRARY, Visitor, open_study, table, write_script
 
 CONSENT, THANKS = "A study of robot sounds", "Thank you"
 
@@ -29,15 +28,15 @@ def folder(tmp_path):
     return write_script(tmp_path / "study")
 
 
-def table(folder, name):
-    return list(csv.DictReader(io.StringIO(export_study(folder)[name].decode("utf-8-sig"))))
+def without_times(tables):
+    return {name: re.sub(rb"[\d-]+T[\d:+]+", b"", content) for name, content in tables.items()}
 
 
 def test_the_protocol_is_the_papers_and_resumes_from_every_screen(folder):
     visitor, titles, played = open_study(folder), [], []
-    while (screen := visitor.flow.screen()).title != THANKS:
+    while (screen := visitor.place).title != THANKS:
         visitor = open_study(folder)
-        assert visitor.flow.screen() == screen
+        assert visitor.place == screen
         if screen.choices:
             clip = screen.clips[screen.id]
             assert clip.voice.name == screen.picture.stem
@@ -75,7 +74,7 @@ def test_the_export_has_the_columns_of_the_published_data(folder):
     for name in ("answers.csv", "final_q.csv", "recognition.csv"):
         header = (real_data("sound_study") / name).read_text().splitlines()[0]
         ours = export_study(folder)[name].decode("utf-8-sig").strip()
-        assert ours == header.removesuffix(",sound_certain,target_certain")
+        assert ours.startswith(header.removesuffix(",sound_certain,target_certain"))
 
 
 def test_orders_are_balanced_among_those_who_finish(folder):
@@ -83,8 +82,7 @@ def test_orders_are_balanced_among_those_who_finish(folder):
     for ending in ("finish", "keep", "erase", "finish", "finish"):
         visitor.step_until(THANKS if ending == "finish" else "Teach the robot")
         if ending != "finish":
-            visitor.press("stop")
-            visitor.press(ending)
+            visitor.press(ending, "stop")
         visitor.press("dismiss")
     assert [
         (r["participant"], r["order"], r["status"]) for r in table(folder, "participants.csv")
@@ -101,14 +99,6 @@ def test_orders_are_balanced_among_those_who_finish(folder):
     assert "18 to 24" not in (folder / "participants" / "003.json").read_text()
 
 
-def test_declining_records_nothing_and_takes_no_number(folder):
-    visitor = open_study(folder)
-    assert visitor.press("decline")["text"] == "Nothing was recorded."
-    assert not load_participants(folder)
-    visitor.press("dismiss")
-    assert visitor.press("agree")["stage"] == "Participant 1"
-
-
 def test_a_survey_takes_only_its_own_choices(folder):
     visitor = open_study(folder)
     survey = visitor.press("agree")
@@ -118,15 +108,13 @@ def test_a_survey_takes_only_its_own_choices(folder):
     assert visitor.screen == survey
 
 
-def test_a_trial_can_be_undone_and_leaving_can_be_called_off(folder):
+def test_a_trial_can_be_undone(folder):
     visitor = open_study(folder)
     visitor.step_until("Sound 1")
     assert visitor.send("undo").status_code == 409
     assert "not a state" in visitor.send("answer", state="happy", confidence=3).text
     visitor.press("answer", state="stuck", confidence=3)
-    question = visitor.press("undo")
-    visitor.press("stop")
-    assert visitor.press("stay") == question
+    assert visitor.press("undo")["title"] == "Sound 1"
     visitor.press("answer")
     assert [(r["answer"], r["confidence"]) for r in table(folder, "recognition.csv")] == [
         ("none", "0")
@@ -138,7 +126,7 @@ def test_the_last_answer_of_each_part_can_be_undone_even_after_a_restart(folder,
     script = yaml.safe_load((folder / "study.yaml").read_text())
     (folder / "study.yaml").write_text(yaml.safe_dump(script | closing))
     visitor, parts = open_study(folder), 0
-    while (screen := visitor.flow.screen()).title != THANKS:
+    while (screen := visitor.place).title != THANKS:
         if visitor.step()["choices"]:
             continue
         if not screen.choices:
@@ -146,11 +134,11 @@ def test_the_last_answer_of_each_part_can_be_undone_even_after_a_restart(folder,
             continue
         visitor, tables = open_study(folder), export_study(folder)
         visitor.press("undo")
-        again = visitor.flow.screen()
+        again = visitor.place
         assert (again.title, *again.clips.values()) == (screen.title, *screen.clips.values())
         assert export_study(folder) != tables
         visitor.step()
-        assert export_study(folder) | {"participants.csv": 0} == tables | {"participants.csv": 0}
+        assert without_times(export_study(folder)) == without_times(tables)
         parts += 1
     assert parts == 4
 
@@ -161,6 +149,7 @@ def test_the_last_answer_of_each_part_can_be_undone_even_after_a_restart(folder,
         ("[bayes, ucb1-informed]", "[ucb1-informed, bayes]", "learners"),
         ("ucb1_rule: paper", "ucb1_rule: study", "ucb1_rule"),
         ("voice: spot", "voice: jackal", "robots"),
+        ("max_questions: 0", "max_questions: 9", "max_questions"),
         ("A little, ", "", "opening_survey"),
     ],
 )
@@ -196,7 +185,9 @@ def test_a_labs_own_vocabulary_picture_and_surveys(folder):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("[No time,", "[No,", "needs quotes"),
+        ("max_questions: 0", "max_questions: -1", "max_questions"),
+        ('listen_only: ""', "listen_only: ada", "no profile 'ada'"),
+        ("  states: {}", "  states: {sleepy: {name: Müde}}", "labels has the states sleepy"),
         ("id: music", "id: age", "'age' is there twice"),
         ("[bayes, ucb1-informed]", "[bayes, bayes]", "'bayes' is there twice"),
         ("[bayes, ucb1-informed]", "[bayes, greedy]", "ucb1-uninformed"),
@@ -213,7 +204,7 @@ def test_a_mistake_in_the_script_is_named_before_anyone_takes_part(folder, old, 
 
 
 def test_the_script_lists_every_label(folder):
-    assert StudyFolder(folder).script.labels.model_fields_set >= set(Labels.model_fields)
+    assert StudyFolder(folder).script.labels.model_fields_set >= set(StudyLabels.model_fields)
 
 
 def test_the_commands_begin_a_study_and_never_replace_its_script(tmp_path):
@@ -229,7 +220,9 @@ def test_logs_of_the_first_release_still_open(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("stored") / "study", tmp_path / "study")
     assert [row["status"] for row in table(folder, "participants.csv")] == ["in progress"]
     visitor = open_study(folder)
-    assert visitor.screen["title"] == "Sound 2"
+    assert visitor.screen["title"] == "A study"
+    assert visitor.press("claim")["title"] == "Sound 2"
+    assert Visitor(visitor.flow, device="other").send("claim").status_code == 409
     visitor.step_until(THANKS, {"down": "low", "up": "full"})
 
 

@@ -32,8 +32,8 @@ def visit(browser):
     """Opens a link on a new device. No script may fail, and nothing may load from elsewhere."""
     faults, devices = [], []
 
-    def visit(link, **options):
-        device, site = browser.new_context(**options), urljoin(link, "/")
+    def visit(link, on=browser, **options):
+        device, site = on.new_context(**options), urljoin(link, "/")
         devices.append(device)
         device.set_default_timeout(60_000)
         device.on("weberror", lambda raised: faults.append(raised.error))

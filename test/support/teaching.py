@@ -1,14 +1,25 @@
 """A listener with fixed opinions, and ways to seat them at a lesson or a page."""
 
+import csv
+import io
 import subprocess
 from contextlib import contextmanager
 
 from fastapi.testclient import TestClient
 
-from audio_expression.page.app import STATIC, routes
+from audio_expression.learners import LearnerSettings
+from audio_expression.page.app import DEVICE_COOKIE, STATIC, device_id, routes
+from audio_expression.page.labels import teaching_labels
+from audio_expression.page.local import LocalBackend
+from audio_expression.page.teaching import Teaching
+from audio_expression.profiles import Profiles
+from audio_expression.study.export import export_study
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.protocol import Study
 from audio_expression.study.script import SCRIPT_FILE, new_script
+from audio_expression.synthesis import load_voice
+from audio_expression.vocabulary import STUDY_VOCABULARY
+from nonverbal_common.storage import data_folder
 from nonverbal_common.web.guard import Guard
 from nonverbal_common.web.server import make_app
 from support.commands import command_line
@@ -29,29 +40,38 @@ def opinions_in(sounds):
 
 
 class Visitor:
-    """Uses a flow through the page's routes, as the page's script does."""
+    """One device, which uses a flow through the page's routes as the page's script does."""
 
-    def __init__(self, flow, token=""):
-        self.flow = flow
+    def __init__(self, flow, token="", device="phone"):
+        self.flow, self.device = flow, device_id(device)
         app = make_app(routes(flow), STATIC, Guard("127.0.0.1", 8710, token))
-        self.http = TestClient(app, base_url="http://localhost:8710")
+        cookies = {DEVICE_COOKIE: device}
+        self.http = TestClient(app, base_url="http://localhost:8710", cookies=cookies)
 
     @property
     def screen(self):
         return self.http.get("/api/screen").json()
 
-    def send(self, name, **details):
-        action = {"screen": self.flow.screen().id, "name": name} | details
-        return self.http.post("/api/action", json=action)
+    @property
+    def place(self):
+        """The screen as the server has it, with its sounds."""
+        return self.flow.screen(self.device)
 
-    def press(self, name, **details):
-        response = self.send(name, **details)
+    def send(self, name, dialog=None, **details):
+        """`dialog` is the action of the button that opens it."""
+        screen = self.place
+        if dialog:
+            screen = next(b.dialog for b in (*screen.buttons, screen.stop) if b.action == dialog)
+        return self.http.post("/api/action", json={"screen": screen.id, "name": name} | details)
+
+    def press(self, name, dialog=None, **details):
+        response = self.send(name, dialog, **details)
         assert response.status_code == 200, response.text
         return response.json()
 
     def step(self, opinions=USUAL):
         """Do what a willing participant does on this screen."""
-        screen = self.flow.screen()
+        screen = self.place
         if screen.choices:
             state = opinions[screen.clips[screen.id].sound.bend]
             return self.press("answer", state=state, confidence=9)
@@ -59,7 +79,7 @@ class Visitor:
         return self.press(screen.buttons[-1].action, replies=replies)
 
     def step_until(self, title, opinions=USUAL):
-        while self.flow.screen().title != title:
+        while self.place.title != title:
             self.step(opinions)
 
 
@@ -73,6 +93,17 @@ def write_script(folder, learners=("bayes", "ucb1-informed"), changes=()):
     return folder
 
 
+def open_lesson(name="ada", learner="bayes", vocabulary=STUDY_VOCABULARY, token="", labels=""):
+    """As `teach NAME --page` serves it."""
+    settings = LearnerSettings(learner=learner)
+    backend = LocalBackend(Profiles(), name, vocabulary, settings, load_voice("spot"))
+    return Visitor(Teaching(backend, data_folder("page"), teaching_labels(labels), name), token)
+
+
+def table(folder, name):
+    return list(csv.DictReader(io.StringIO(export_study(folder)[name].decode("utf-8-sig"))))
+
+
 def open_study(folder):
     study = StudyFolder(folder)
     study.hold_to_design()
@@ -80,9 +111,9 @@ def open_study(folder):
 
 
 @contextmanager
-def serving(*arguments, port=0):
+def serving(*arguments, port=0, prefix=()):
     """A command that serves the page. Gives its process and the link that it printed."""
-    command = command_line("audio-expression", *arguments, "--port", port)
+    command = [*prefix, *command_line("audio-expression", *arguments, "--port", port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server, server.stdout.readline().strip()

@@ -5,7 +5,7 @@ import { request } from "./common/server.js";
 // One element plays everything: once a tap has started it, Safari lets it start by itself.
 const audio = new Audio();
 const sounds = new Map();
-let turn = 0;
+let latest = 0;
 
 /** Fetch ahead, so that a tap starts the sound while the browser still counts it as a tap. */
 export function load(key) {
@@ -17,24 +17,29 @@ export function load(key) {
   return sounds.get(key);
 }
 
-/** Whether the sound started. `button` shows it for as long as it lasts. */
+/**
+ * Start a sound, which `button` shows for as long as it lasts. The result is "playing"; "waiting"
+ * if the browser wants a tap first, or another sound took over; or the label of what went wrong.
+ */
 export async function play(key, button) {
-  const mine = ++turn;
-  try {
-    const sound = await load(key);
-    if (mine !== turn) return false;
-    URL.revokeObjectURL(audio.src);
-    audio.src = URL.createObjectURL(sound);
-    await audio.play();
-  } catch {
-    return false; // the browser wants a tap first, or the server is away
+  const mine = ++latest;
+  const sound = await load(key).catch(() => null);
+  if (mine !== latest) return "waiting";
+  if (!sound) return "not_loaded";
+  URL.revokeObjectURL(audio.src);
+  audio.src = URL.createObjectURL(sound);
+  const failure = await audio.play().catch((error) => error);
+  if (mine !== latest || failure?.name === "NotAllowedError") return "waiting";
+  if (failure) {
+    sounds.delete(key);
+    return "not_played";
   }
   showPlaying(button);
-  return mine === turn;
+  return "playing";
 }
 
 export function reset() {
-  turn += 1;
+  latest += 1;
   audio.pause();
   sounds.clear();
   showPlaying(null);

@@ -4,6 +4,7 @@ import { byId, element } from "./common/dom.js";
 
 const MAX_REPLY_LENGTH = 2000;
 const MAX_STATES_IN_ONE_COLUMN = 4;
+const USUAL_TEXT_PX = 16;
 
 const span = (className, ...children) => element("span", { className }, ...children);
 
@@ -17,8 +18,8 @@ function group(className, legend, options, ...after) {
   return element("fieldset", {}, element("legend", {}, ...legend), list, ...after);
 }
 
-function wording({ state, meaning, detail }) {
-  const lines = [span("name", state.replace(/_/g, " ")), " ", span("meaning", meaning)];
+function wording({ name, meaning, detail }) {
+  const lines = [span("name", name), " ", span("meaning", meaning)];
   return span("wording", ...lines, ...(detail ? [" ", span("detail", detail)] : []));
 }
 
@@ -72,9 +73,12 @@ export function draw(screen, onPlay) {
   document.documentElement.lang = labels.language;
   document.title = `${screen.title} · ${labels.heading}`;
   byId("heading").textContent = labels.heading;
-  byId("stage").textContent = screen.stage;
+  byId("whose").textContent = screen.whose;
   byId("title").textContent = screen.title;
-  Object.assign(byId("stop"), { textContent: labels.stop, hidden: !screen.can_stop });
+  Object.assign(byId("stop"), { textContent: labels.stop, hidden: !screen.stop });
+  byId("share-label").textContent = labels.share;
+  byId("qr").alt = labels.share;
+  byId("share").hidden = asks;
   Object.assign(byId("progress"), { value: screen.progress ?? 0, hidden: !asks });
   byId("progress").setAttribute("aria-label", labels.progress);
   byId("play").hidden = !asks;
@@ -97,5 +101,28 @@ export function draw(screen, onPlay) {
   byId("screen").classList.toggle("samples", screen.samples.length > 0);
 
   window.scrollTo(0, 0);
+  fitChoices();
   byId("title").focus({ preventScroll: true });
 }
+
+/**
+ * A state below the fold would be chosen less often. So where they do not all fit, the rest of the
+ * page gives up room, and then large text shrinks, though never below the usual size.
+ */
+function fitChoices() {
+  const { body, documentElement: root } = document;
+  const options = document.querySelector(".question .options");
+  body.classList.remove("cramped");
+  options?.style.removeProperty("font-size");
+  const overflows = (below) =>
+    options.getBoundingClientRect().bottom + window.scrollY + below > root.clientHeight;
+  if (!options || !overflows(document.querySelector(".bottom").offsetHeight)) return;
+  body.classList.add("cramped");
+  let size = parseFloat(getComputedStyle(options).fontSize);
+  while (size > USUAL_TEXT_PX && overflows(0)) options.style.fontSize = `${--size}px`;
+}
+
+window.addEventListener("resize", fitChoices);
+new ResizeObserver(() => requestAnimationFrame(fitChoices)).observe(byId("text-size"));
+// There is no QR code where only this machine can open the page.
+byId("qr").decode().then(() => byId("share").classList.add("possible"), () => {});
