@@ -29,7 +29,7 @@ class Goals:
     def update(self, statuses: Mapping[bytes, int]) -> int | None:
         """Take every goal's status, oldest first. Gives the outcome of one that has just ended."""
         before, self._statuses = self._statuses, statuses
-        if before is None:  # the topic is latched: what had ended by now is old news
+        if before is None:  # the topic is latched: these goals ended before the start
             return None
         ended = [
             status

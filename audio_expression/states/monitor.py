@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from audio_expression.states.drive import SETTLE, Drive, Spell
+from audio_expression.states.drive import SETTLE, Drive, DwellTimer
 from audio_expression.states.goals import Goals, GoalStatus
 from audio_expression.states.settings import MonitorSettings
 
@@ -36,7 +36,7 @@ class Monitor:
         self._goals: dict[str, Goals] = defaultdict(Goals)
         self._outcome: int | None = None
         self._drive = Drive()
-        self._held, self._idle = 0.0, Spell()
+        self._held, self._idle = 0.0, DwellTimer()
 
     def inputs(self) -> list[Input]:
         twists = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
@@ -66,11 +66,11 @@ class Monitor:
         self._stepped = self._now
         self._drive.step(self._now, elapsed, self._has_goal, self.settings)
         if estopped:
-            self._drive.release()
+            self._drive.reset()
         driven_on = self._outcome == GoalStatus.ABORTED and self._drive.driving.seconds >= SETTLE
         if estopped or self._has_goal or driven_on:
             self._outcome = None
-        self._settle_on("estop" if estopped else self._wanted(), elapsed)
+        self._debounce("estop" if estopped else self._wanted(), elapsed)
         return self.state
 
     def _wanted(self) -> str:
@@ -86,9 +86,9 @@ class Monitor:
             return "stuck"
         return "progressing" if self._has_goal or self._drive.driving.seconds > GRACE else "idle"
 
-    def _settle_on(self, wanted: str, elapsed: float) -> None:
-        """Neither the gap between two goals nor a thumb off the joystick is worth a change."""
-        self._idle.extend(wanted == "idle", elapsed)
+    def _debounce(self, wanted: str, elapsed: float) -> None:
+        """A short gap between two goals, or in joystick commands, does not change the state."""
+        self._idle.update(wanted == "idle", elapsed)
         self._held += elapsed
         urgent = wanted == "estop" or self.state == "idle"
         believed = self._held >= SETTLE and (wanted != "idle" or self._idle.seconds >= SETTLE)
@@ -105,13 +105,13 @@ class Monitor:
         # Nav2 aborts a goal that a newer one replaces: that is no failure.
         if outcome is not None and not self._has_goal:
             self._outcome, self._outcome_time = outcome, self._now
-            self._drive.release()
+            self._drive.reset()
 
     def _take_command(self, message: Any) -> None:
-        self._drive.commanded.hear(getattr(message, "twist", message), self._now)
+        self._drive.commanded.update(getattr(message, "twist", message), self._now)
 
     def _take_odometry(self, message: Any) -> None:
-        self._drive.measured.hear(message.twist.twist, self._now)
+        self._drive.measured.update(message.twist.twist, self._now)
 
     def _set_clock(self, now: float) -> None:
         if now < self._now - 1.0:  # as on each lap of a looped bag

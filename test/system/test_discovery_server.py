@@ -1,4 +1,4 @@
-"""Every input of the nodes under a Fast DDS discovery server, which hides topics they do not use."""
+"""The nodes under a Fast DDS discovery server, which hides the topics that they do not use."""
 
 import shutil
 import socket
