@@ -1,7 +1,6 @@
 """Sentences as requests, with a short memory for "again", "slower" and "the other way"."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -45,13 +44,12 @@ class Dialogue:
 
     def __init__(self, words: Sequence[str] = (), adverbs: Sequence[str] = ()) -> None:
         own = own_words(words)
-        stops = [word for word, meaning in own.items() if is_stop(meaning)]
-        self._own_stops = [re.compile(r"\W+".join(map(re.escape, w.split())), re.I) for w in stops]
+        self._own_stops = [word for word, meaning in own.items() if is_stop(meaning)]
         self._words, self._adverbs = tuple(own.items()), tuple(adverbs)
         self._last: _Memory | None = None
 
     def is_stop(self, text: str) -> bool:
-        return is_stop(text) or any(word.search(text) for word in self._own_stops)
+        return is_stop(text, self._own_stops)
 
     def read(self, text: str) -> Request:
         """What a sentence asks for by itself."""
@@ -91,7 +89,9 @@ class Dialogue:
         step = min(parts["comparative"], key=list(STEPS).index)
         if last and (last.direction == request.direction or step not in PLAIN_FORMS):
             parts["amount"] = []  # in "a bit faster" it sizes the step
-            return _follow_up(parts, replace(last, direction=request.direction), moving)
+            if last.direction != request.direction:
+                last = replace(last, direction=request.direction, seconds=None)
+            return _follow_up(parts, last, moving)
         if step in PLAIN_FORMS:
             return replace(request, adverbs=(PLAIN_FORMS[step], *request.adverbs))
         return request if request.adverbs else _stepped(request, step)

@@ -125,7 +125,7 @@ THING_ADJECTIVES = """red blue green yellow orange black white grey gray big sma
 DETERMINERS = "the this that these those your my his her its their our"
 PRONOUNS = "it this that them these those yourself everything"
 
-OPENERS = """ok okay alright all_right yeah yes yep yup oh hey hi hello well so now and then next
+OPENERS = """ok okay alright all_right yeah yes yep yup hey hi hello well so now and then next
     actually basically this_time excuse_me come_on"""
 NAMES = "robot spot jackal"
 # Only before a pause: "good, lift it" is a request and "good lift" is not.
@@ -167,7 +167,7 @@ ADJUSTMENTS = {
 NUMBERS = {
     "0.5": "half_a",
     "1": "a one",
-    "1.5": "one_and_a_half",
+    "1.5": "one_and_a_half 1_and_a_half",
     "2": "two a_couple a_couple_of",
     "3": "three a_few",
     **{str(n): word for n, word in enumerate(("four", "five", "six", "seven", "eight"), 4)},

@@ -19,7 +19,7 @@ PUNCTUATION = str.maketrans(
     | dict.fromkeys('-_/"\u201c\u201d\u2010', " ")
     | dict.fromkeys(";:!\n\u2013\u2014", ". ")
 )
-HESITATIONS = re.compile("u+[mh]+|erm?|ah|eh|h?m+")
+HESITATIONS = re.compile("u+[mh]+|erm?|[aeo]h|h?m+")
 LONG_ADVERB = 8
 # Too short for the rule below, or in the dictionary though nobody means them.
 COMMON_TYPOS = {"upp": "up", "teh": "the", "adn": "and", "froward": "forward"}

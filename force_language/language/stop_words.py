@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 STOP_WORDS = re.compile(
     r"""
@@ -19,6 +20,8 @@ STOP_WORDS = re.compile(
 )
 
 
-def is_stop(text: str) -> bool:
+def is_stop(text: str, own_words: Iterable[str] = ()) -> bool:
     """A false alarm costs a moment, so "don't stop" and "the bus stop" count too."""
-    return bool(STOP_WORDS.search(unicodedata.normalize("NFKC", text).lower()))
+    plain = unicodedata.normalize("NFKC", text).lower()
+    own = (r"\W+".join(map(re.escape, word.split())) for word in own_words)
+    return any(re.search(words, plain) for words in (STOP_WORDS, *(rf"\b{w}\b" for w in own)))

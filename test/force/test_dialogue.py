@@ -63,6 +63,8 @@ def test_harder_in_a_new_direction_is_still_one_step():
     talk = Talk()
     before, after = talk.say("gently up"), talk.say("harder to the left")
     assert after.force[:, 1].max() == pytest.approx(before.peak * STEP, rel=0.01)
+    talk.say("keep going")
+    assert talk.say("harder down", after=1).duration < 3
 
 
 @pytest.mark.parametrize(

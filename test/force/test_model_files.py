@@ -11,6 +11,7 @@ from safetensors import safe_open
 
 import force_language
 from force_language.models import model_class, read_model, write_model
+from force_language.models.equivariant.model import SHIPPED
 from force_language.models.file import FORMAT
 from force_language.models.registry import PAPER_MODELS, name_of
 from force_language.training.dataset import load_dataset, save_dataset
@@ -125,8 +126,8 @@ def test_train_joins_data_sets_and_learns_a_new_adverb(tmp_path):
 
 def test_a_refused_training_leaves_the_old_model(tmp_path):
     path = tmp_path / "model.safetensors"
-    path.write_bytes(b"old")
+    path.write_bytes(old := SHIPPED.read_bytes())
     train = ["force-language", "train", tmp_path, "-o", path]
     assert "is not a data set" in refusal(*train)
     assert "dae_b" in refusal(*train, "--model", "dae")
-    assert path.read_bytes() == b"old"
+    assert path.read_bytes() == old
