@@ -11,6 +11,8 @@ import numpy as np
 from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
 from force_language.language.embeddings import language_model
+from force_language.language.grammar import parse
+from force_language.language.stop_words import is_stop
 from force_language.models.calibration import PROMPTS, calibrate, save_calibration
 from force_language.models.trial import Trial
 from force_language.simulation.streams import simulate_push
@@ -19,6 +21,7 @@ CONTACTS = [(0.05, 20), (2, 100), (2, 1000), (60, 100), (60, 10_000)]
 TEXTS = {
     "in the vocabulary": "softly forward",
     "a sentence with a typo": "please move it carefully to the left and foward",
+    "held for 10 s": "keep going slowly forward",
 }
 
 
@@ -32,8 +35,12 @@ def measure(folder: Path) -> Iterator[Row]:
     encode = partial(language_model().encode, "Move softly forward.", show_progress_bar=False)
     sbert = median_ms(encode, 11)
     for name, text in TEXTS.items():
-        ours = median_ms(partial(model.generate, text), 101)
+        ours = median_ms(lambda text=text: (parse.cache_clear(), model.generate(text)), 101)
         yield Row(f"text to force, {name}", "Python", ours, "ms", sbert, "one SBERT encoding", 0.2)
+    for count in (1, 1000):
+        chat = "could you move the tray a little to the left " * count
+        ours = median_ms(partial(is_stop, chat), 101)
+        yield Row(f"look for a stop word in {len(chat):,} characters", "Python", ours, "ms")
 
     yield Row("load the model", "Python", median_ms(load_model), "ms")
     for repeats in (1, 50):

@@ -29,8 +29,8 @@ FAMILIES = {
         intently joyfully keenly laboriously madly methodically meticulously mindfully moderately
         naturally neatly nervously nicely nonchalantly normally oddly passionately perceptibly
         persistently playfully politely precisely proudly prudently purposefully rashly readily
-        recklessly relentlessly resolutely restlessly rudely ruthlessly sadly safely securely
-        silently skilfully skillfully sloppily slyly smartly sneakily spiritedly sprightly
+        recklessly relentlessly resolutely restlessly roughly rudely ruthlessly sadly safely
+        securely silently skilfully skillfully sloppily slyly smartly sneakily spiritedly sprightly
         steadfastly stealthily sternly stiffly stoutly stubbornly sturdily tamely tensely
         thoughtfully tightly warmly wisely zealously""",
     "large": """greatly significantly amply appreciably considerably deeply dramatically
@@ -43,7 +43,7 @@ FAMILIES = {
         suddenly""",
     "hard": """harshly aggressively angrily assertively brutally emphatically energetically
         ferociously fiercely firmly forcefully forcibly furiously heavily intensely mightily
-        powerfully robustly roughly savagely severely solidly strenuously strongly vehemently
+        powerfully robustly savagely severely solidly strenuously strongly vehemently
         viciously vigorously violently wildly""",
 }
 STRONG = ("large", "fast", "abrupt", "hard")

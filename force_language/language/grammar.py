@@ -107,7 +107,8 @@ direction_word = tagged("direction", meanings(lex.DIRECTIONS)) | own_direction
 up, down = tagged("direction", {"up": "up"}), tagged("direction", {"down": "down"})
 towards = words("to toward towards") + Opt(words("the your its"))
 # Before another word of place or time, "right" only adds stress: "right down", "right now".
-stress = Regex(f"{PAUSES}right {any_of([*meanings(lex.DIRECTIONS), 'now', 'away', 'over', 'to'])} ")
+stressed = [*meanings(lex.DIRECTIONS), "now", "away", "over", "along", "round", "to"]
+stress = Regex(f"{PAUSES}right {any_of(stressed)} ")
 right = tagged("direction", {"right": "right"})
 direction = (
     Opt(words("straight way much even"))
@@ -175,7 +176,7 @@ a_noun = a_noun + Opt(words("a an one another some")) + Opt(noun_adjectives)
 side = tagged("direction", {"left": "turn left", "right": "turn right"})
 sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS))
 # "I want it back" and "take it up" mean other things, so these need a plainer direction.
-wanting = words(f"{lex.WISHES} take put place get") + thing | words("it_needs_to_be it_should_be")
+wanting = words(f"{lex.WISHES} take put place get") + thing
 clauses = (
     transitive + Opt(words("me us")) + target + directions,
     (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
@@ -186,7 +187,8 @@ clauses = (
     lowering + Opt(thing) + Opt(manners + surface),
     picking + (thing + manners + up | up + thing),
     a_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
-    wanting + manners + FollowedBy(words("higher lower") | towards) + directions,
+    wanting + manners + FollowedBy(words("higher lower left forward") | towards) + directions,
+    words("take") + thing + FollowedBy(direction + (adverbial | words("a_bit"))) + directions,
     verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
     a_noun + (side + words("turn") | words("turn") + sense),
 )

@@ -1,5 +1,9 @@
 """A short exchange, on a clock that the test holds."""
 
+import csv
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -147,6 +151,30 @@ def test_a_bare_refusal_stops_and_requests_and_chat_do_not():
     assert all(map(is_stop, ["No!", "no no no", "don't move", "Do not move, please", "wrong way"]))
     others = ["to the top", "lift the holder", "no problem", "now slowly down", "don't move left"]
     assert not any(map(is_stop, others))
+
+
+def outcome(text):
+    """What the sentence does in the middle of a gentle push: a request, a stop or nothing."""
+    talk = Talk()
+    talk.say("gently forward")
+    try:
+        return "stop" if is_stop(text) else talk.dialogue.hear(text, talk.now + 0.5)
+    except NonverbalError:
+        return None
+
+
+def test_what_a_recogniser_writes_does_what_was_said_or_nothing():
+    """Two Piper voices spoke these sentences, and whisper-tiny transcribed them."""
+    table = Path(__file__).with_name("sentences") / "transcripts.csv"
+    rows = list(csv.DictReader(table.read_text().splitlines()))
+    for row in rows:
+        said, heard = outcome(row["said"]), outcome(row["heard"])
+        if said == "stop" or re.findall(r"\w+", row["said"].lower()) == re.findall(
+            r"\w+", row["heard"].lower()
+        ):
+            assert heard == said, row
+        elif heard not in (None, "stop"):
+            assert said and heard.direction == said.direction, row
 
 
 def test_a_lab_adds_directions_adverbs_things_and_stop_words():

@@ -109,6 +109,7 @@ REFUSED = {
         |upside down|\U0001f6ab left|<- left|gauche|looking forward to it|right on|let it go
         |too far left|left straight|on the left|won't go left|isn't left|power down|never mind
         |night|move tight|move loft|Zack, left|step it up|Spot left|get back up|the floor|nooo left
+        |move right along|take it back|take it down a notch
         |lift, right?|lift it. Left.|um, right.|a little behind|back then|lift it back to the left
         |all right, thanks|move leftwardly up|take a left|make it right|I need to go back
         |you can be right|drop it|give it up|have it back|you must back me up""",
@@ -164,9 +165,9 @@ def faults(rows):
     return wrong, refused
 
 
-@pytest.mark.parametrize("name", ["sentences.csv"])
+@pytest.mark.parametrize("name", ["sentences.csv", "second_set.csv"])
 def test_no_sentence_gets_a_wrong_force_and_few_requests_are_refused(name):
-    """The labels are model-labelled. The transcripts are Whisper's, of synthetic speech."""
+    """Both sets are invented and model-labelled."""
     path = real_data(name) if name == "sentences.csv" else SENTENCES / name
     rows = list(csv.DictReader(path.read_text().splitlines()))
     wrong, refused = faults(rows)
