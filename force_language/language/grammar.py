@@ -71,6 +71,7 @@ adjective = tagged("adverb", meanings(lex.ADJECTIVES))
 # One that holds a direction, such as "leftwardly", would lose it.
 rare_adverb = ~(path_word | words(lex.NOT_MANNER)) + pattern("adverb", r"([a-z]{5,30}(?<!ward)ly)")
 adverb = pattern("own adverb", r"#(\d+)") | tagged("adverb", adverbs) | adjective | rare_adverb
+unknown_adverb = ~tagged("adverb", adverbs) + rare_adverb
 noun_adjective = tagged("adverb", meanings(lex.NOUN_ADJECTIVES)) | adjective
 noun_adjectives = (degrees + noun_adjective + Opt(words("and")))[1, ...]
 manner_noun = Opt(words("bit_of amount_of")) + words("force pressure touch speed pace way motion")
@@ -208,7 +209,7 @@ remark = (
     | adjective + words("up down behind ahead")
     | words("careful easy")
     | a_bit + words("behind")
-    | ~tagged("adverb", adverbs) + rare_adverb + words("left right") + closers
+    | unknown_adverb + words("left right") + closers
 )
 fragment = ~remark + manners + directions + ending
 bare = ~pause + Opt(words("please")) + direction + Opt(words("please")) + Regex("[. ]*$").suppress()
@@ -222,7 +223,7 @@ change = (
     | tagged("adjustment", meanings(lex.ADJUSTMENTS)) + Opt(a_bit).suppress()
     | duration
     | Opt(a_bit | much | words("slightly some")).suppress() + step
-    | adverbial
+    | ~unknown_adverb + adverbial
     | a_bit
 )
 any_verb = words("go move push pull do turn try in") + Opt(words("it that"))

@@ -130,7 +130,7 @@ def test_nothing_is_repeated_that_was_not_played_or_is_old_or_forgotten(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["not again", "say that again", "again?", "one second", "more or less", "it's harder"]
+    "text", ["not again", "say that again", "again?", "one second", "Beautifully.", "it's harder"]
 )
 def test_chat_is_no_follow_up(text):
     talk = Talk()
