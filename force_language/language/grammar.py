@@ -172,8 +172,8 @@ placing = verb("implied", dict.fromkeys(entries(lex.PLACING_VERBS), ""))
 picking = verb("implied", {"pick": ""})
 lowering = (placing | transitive) + target + down | verb("direction", {"lower": "down"}) + target
 surface = words("on onto") + (thing | words("the_floor the_ground"))
-a_noun = Opt(words("take make do apply exert") | words("give") + Opt(thing | words("me")))
-a_noun = a_noun + Opt(words("a an one another some")) + Opt(noun_adjectives)
+light_verb = words("take make do apply exert") | words("give") + Opt(thing | words("me"))
+before_noun = Opt(light_verb) + Opt(words("a an one another some")) + Opt(noun_adjectives)
 side = tagged("direction", {"left": "turn left", "right": "turn right"})
 sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS))
 # "I want it back" and "take it up" mean other things, so these need a plainer direction.
@@ -187,11 +187,11 @@ clauses = (
     (transitive | directed) + direction + thing,
     lowering + Opt(thing) + Opt(manners + surface),
     picking + (thing + manners + up | up + thing),
-    a_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
+    before_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
     wanting + manners + FollowedBy(words("higher lower left forward") | towards) + directions,
     words("take") + thing + FollowedBy(direction + (adverbial | words("a_bit"))) + directions,
     verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
-    a_noun + (side + words("turn") | words("turn") + sense),
+    before_noun + (side + words("turn") | words("turn") + sense),
 )
 saying = words("go_ahead") + closers | words(lex.SAYINGS)
 imperative = (

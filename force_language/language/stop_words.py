@@ -24,4 +24,4 @@ def is_stop(text: str, own_words: Iterable[str] = ()) -> bool:
     """A false alarm costs a moment, so "don't stop" and "the bus stop" count too."""
     plain = unicodedata.normalize("NFKC", text).lower()
     own = (r"\W+".join(map(re.escape, word.split())) for word in own_words)
-    return any(re.search(words, plain) for words in (STOP_WORDS, *(rf"\b{w}\b" for w in own)))
+    return bool(STOP_WORDS.search(plain)) or any(re.search(rf"\b{word}\b", plain) for word in own)

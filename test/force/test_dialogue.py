@@ -169,9 +169,8 @@ def test_what_a_recogniser_writes_does_what_was_said_or_nothing():
     rows = list(csv.DictReader(table.read_text().splitlines()))
     for row in rows:
         said, heard = outcome(row["said"]), outcome(row["heard"])
-        if said == "stop" or re.findall(r"\w+", row["said"].lower()) == re.findall(
-            r"\w+", row["heard"].lower()
-        ):
+        spoken, written = (re.findall(r"\w+", row[key].lower()) for key in ("said", "heard"))
+        if said == "stop" or spoken == written:
             assert heard == said, row
         elif heard not in (None, "stop"):
             assert said and heard.direction == said.direction, row
