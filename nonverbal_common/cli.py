@@ -23,6 +23,8 @@ EXTRA_FOR_MODULE = {
     "fastapi": "page",
     "uvicorn": "page",
     "psutil": "page",
+    "segno": "page",
+    "mujoco": "simulation",
     "pydub": "voices",
 }
 

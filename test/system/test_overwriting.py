@@ -1,5 +1,7 @@
 """Every command replaces only a file of the kind that it writes, and never one of its inputs."""
 
+import importlib
+import inspect
 import shutil
 import sys
 from pathlib import Path
@@ -72,6 +74,20 @@ def run(inputs, tmp_path, monkeypatch):
         return ending.value.code or ""
 
     return run
+
+
+def test_every_command_with_an_option_to_write_is_tried_here():
+    tried = [line.split() for line in (*WRITERS, *dict(REFUSED_AT_ONCE))]
+    for program, cli in PROGRAMS.items():
+        for name in set(cli.COMMANDS) - {"import"}:
+            module = importlib.import_module(f"{cli.__name__}.{name.replace('-', '_')}")
+            parameters = inspect.signature(module.command).parameters
+            for parameter, flag in {"output": "-o", "plot": "--plot", "update": "--update"}.items():
+                if parameter in parameters:
+                    assert [w for w in tried if w[:2] == [program, name] and flag in w], (
+                        name,
+                        flag,
+                    )
 
 
 @pytest.mark.parametrize(("line", "written"), [*WRITERS.items(), *REFUSED_AT_ONCE])
