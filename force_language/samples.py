@@ -46,17 +46,23 @@ class Samples:
 
 
 class UnusedAxes:
-    """The force axes of one stream that have only ever been NaN, as ros2_control marks them."""
+    """The axes of one stream that have only ever been NaN, as ros2_control marks them."""
 
     def __init__(self) -> None:
-        self._used = np.zeros(3, bool)
+        self._used = np.zeros((2, 3), bool)
 
     def zeroed(self, samples: Samples) -> Samples:
-        """With zeros on those axes. A sample with no number at all stays as it is."""
+        """With zeros on those axes. A force or torque with no number at all stays as it is."""
         if self._used.all() or not len(samples):
             return samples
-        given = ~np.isnan(samples.force)
-        used = np.logical_or.accumulate(given) | self._used
-        self._used = used[-1]
-        unused = ~used & given.any(axis=1, keepdims=True)
-        return replace(samples, force=np.where(unused, 0.0, samples.force))
+        torque = None if samples.torque is None else self._zeroed(samples.torque, self._used[1])
+        return replace(samples, force=self._zeroed(samples.force, self._used[0]), torque=torque)
+
+    @staticmethod
+    def _zeroed(vectors: Array, used_before: Array) -> Array:
+        if used_before.all():
+            return vectors
+        given = ~np.isnan(vectors)
+        used = np.logical_or.accumulate(given) | used_before
+        used_before[:] = used[-1]
+        return np.where(~used & given.any(axis=1, keepdims=True), 0.0, vectors)

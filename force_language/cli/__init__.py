@@ -10,6 +10,7 @@ COMMANDS = (
     "record",
     "calibrate",
     "train",
+    "train-filter",
     "evaluate",
     "import",
 )

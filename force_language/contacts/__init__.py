@@ -1,6 +1,6 @@
-"""Finding pushes in a raw force stream.
+"""Finding what a person does in a raw force stream.
 
-samples -> clock -> cleaning -> grid -> trace -> tracker -> cutting -> sieve -> inertia -> contacts
+samples -> clock -> grid -> learned filter -> strokes -> contacts
 """
 
 from force_language.contacts.contact import Contact, Heading

@@ -9,10 +9,13 @@ from force_language.contacts.grid import RATE_HZ
 from force_language.vocabulary import nearest_direction
 from nonverbal_common.arrays import Array
 
+LONGEST_PUSH = 3.0
+"""Seconds."""
+
 
 @dataclass(frozen=True, eq=False)
 class Contact:
-    """One push, from its wind-up to its braking."""
+    """One stroke: a push from its wind-up to its braking, a leg of guiding, or a gesture."""
 
     rate_hz: ClassVar[float] = RATE_HZ
 
@@ -23,11 +26,18 @@ class Contact:
     """The start on the clock of `Samples.received`, like `end_received`."""
     end_received: float
     force: Array
-    """(n, 3) newtons at `rate_hz`, with the rest level removed."""
+    """(n, 3) newtons at `rate_hz`, with the bias removed."""
     torque: Array | None
     cut_short: bool
-    """The stream lacks the contact's start or its end."""
+    """The stream lacks the stroke's start or its end."""
     frame: str
+    goes_on: bool = False
+    """The hand stayed on after this stroke."""
+
+    @property
+    def held(self) -> bool:
+        """Whether it lasted so long that its length says nothing of its manner."""
+        return self.end - self.start > LONGEST_PUSH
 
     @property
     def impulse(self) -> Array:
@@ -41,7 +51,7 @@ class Contact:
 
 @dataclass(frozen=True, eq=False)
 class Heading:
-    """Where a contact points so far."""
+    """Where the present stroke points."""
 
     unit: Array
     received: float

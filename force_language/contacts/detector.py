@@ -1,25 +1,34 @@
-"""Raw samples in, contacts out."""
+"""Raw samples in; the person's wrench and strokes out."""
 
-import logging
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf
+from math import dist
+from statistics import median
 
 import numpy as np
 
-from force_language.contacts.cleaning import ABSURD, TIME, tabulate
 from force_language.contacts.clock import LONGEST_STEP, Clock
 from force_language.contacts.contact import Contact, Heading
-from force_language.contacts.doubt import is_ready, may_be_release
-from force_language.contacts.grid import Grid
+from force_language.contacts.filter import BINS_PER_FRAME, FRAME_SECONDS
+from force_language.contacts.grid import (
+    CHANNELS,
+    FORCE,
+    MUTED,
+    RECEIVED,
+    TIME,
+    WRENCH,
+    Cleaner,
+    Grid,
+)
 from force_language.contacts.inertia import BaseMotion
 from force_language.contacts.settings import ContactSettings
-from force_language.contacts.trace import STEP
-from force_language.contacts.tracker import Tracker
+from force_language.contacts.strokes import Frame, StrokeTracker
+from force_language.contacts.weights import load_weights
 from force_language.samples import Samples
 from nonverbal_common.arrays import Array
 
-log = logging.getLogger(__name__)
+READY_AFTER = 1.0
+"""Seconds of stream from which the filter knows the bias and the noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +40,13 @@ class Health:
     samples: int
     dropped: int
     """Samples that were NaN, infinite or absurd."""
-    rest: Array
+    bias: Array
     noise: float
-    """RMS newtons around rest, after averaging over 40 ms."""
+    """Newtons of scatter in the last second's readings, at 100 Hz."""
     threshold: float
-    """Newtons that start a contact at this noise."""
     in_contact: bool
     ready: bool
-    """Whether rest has been held for so long that a push from now on gets its phrase."""
+    """Whether a push from now on gets its phrase."""
 
 
 class Detector:
@@ -46,102 +54,112 @@ class Detector:
 
     def __init__(self, settings: ContactSettings | None = None) -> None:
         self.muted = False
-        """A contact is dropped if any of it was fed while this was set."""
-        self._clock = Clock()
-        self._grid: Grid | None = None
-        self._tracker = Tracker(settings or ContactSettings(), frame="")
-        self._motion = BaseMotion()
-        self._latest = 0.0
-        self._samples = self._dropped = 0
-        self._rate_hz = 0.0
-        self._counted = (0.0, 1)
-        """The time and the count of samples at which the rate was last worked out."""
+        """A stroke is dropped if any of it was fed while this was set."""
+        self._settings = settings or ContactSettings()
+        self._weights = load_weights(self._settings.filter)
+        self._clock, self._cleaner, self._motion = Clock(), Cleaner(), BaseMotion()
+        self._frame, self._has_torque = "", False
+        self._latest = self._rate_hz = self._rate_since = 0.0
+        self._samples, self._rate_samples = 0, 1
+        self._fed: list[tuple[Array, list[Frame], int]] = []
+        """The latest feed's bins, the frames that judge them, and where in the first they begin."""
+        self.tare()
 
     def feed(self, samples: Samples) -> list[Contact]:
+        """The strokes that these samples end."""
+        self._fed = []
         if not len(samples):
             return []
-        found = self._restart(samples.frame) if samples.frame != self._tracker.trace.frame else []
+        found = []
+        if samples.frame != self._frame:
+            self._frame = samples.frame
+            found += self._restart()
+        self._has_torque = samples.torque is not None
         times = self._clock.times(samples.stamp, samples.received)
         self._count(times)
         first = 0
         for lap, surely in self._clock.laps:
             found += self._take_in(samples[first:lap], times[first:lap])
-            if surely or not self._tracker.touch:
-                found += self._restart(samples.frame)
+            if surely or not self._tracker.touching:
+                found += self._restart()
             first = lap
         return found + self._take_in(samples[first:] if first else samples, times[first:])
 
     def finish(self) -> list[Contact]:
-        """The stream has stopped: an open contact ends. Feeding may go on, from the same rest."""
-        found = self._tracker.advance(self._grid.close()) if self._grid else []
-        self._grid = None
-        return self._by_people(found + self._tracker.interrupt())
+        """The stream has stopped: an open stroke ends. Feeding may go on, with the same bias."""
+        self._fed, self._newest = [], self._newest[:0]
+        return self._by_people(self._tracker.interrupt())
 
     def tare(self) -> None:
-        """Finds rest anew in what comes next, and forgets an open contact."""
-        self._grid = None
-        self._tracker = Tracker(self._tracker.settings, self._tracker.trace.frame)
+        """Takes what comes next as the bias, and forgets an open stroke."""
+        self._grid: Grid | None = None
+        self._tracker = StrokeTracker(self._weights, self._settings, self._frame)
+        self._newest = np.empty((0, CHANNELS))
 
     def configure(self, settings: ContactSettings) -> None:
-        self._tracker.settings = settings
-        if self._tracker.rest:
-            self._tracker.rest.set_threshold(settings.threshold)
+        self._settings = self._tracker.settings = settings
 
     def moving(self, received: float, velocity: Array) -> None:
         """The base's velocity in the samples' frame. Its payload's inertia then gets no phrase."""
         self._motion.add(received, velocity)
 
     @property
-    def heading(self) -> Heading | None:
-        """Where the open contact points so far."""
-        trace, rest, touch = self._tracker.trace, self._tracker.rest, self._tracker.touch
-        if not (rest and touch and self._grid) or self.muted or may_be_release(rest, touch):
-            return None
-        return touch.heading(trace, rest, self._grid.waiting)
+    def in_contact(self) -> bool:
+        return self._tracker.touching
 
     @property
-    def due_in(self) -> float:
-        """Seconds of stream before quiet can end the open contact; infinite without one."""
-        if not self._grid:
-            return inf
-        return max(self._grid.due - self._latest + (self._tracker.steps_to_go - 1) * STEP, 0.0)
+    def heading(self) -> Heading | None:
+        """Where the present stroke points."""
+        return None if self.muted else self._tracker.heading
+
+    @property
+    def human(self) -> Samples:
+        """The person's wrench in the latest feed, at 100 Hz: exactly zero while nobody presses."""
+        return self._on_grid(gated=True)
+
+    @property
+    def residual(self) -> Samples:
+        """As `human`, but the whole reading less the bias, pressed or not."""
+        return self._on_grid(gated=False)
+
+    @property
+    def newest(self) -> Samples:
+        """As `human`, but of the last sample alone, which need not wait for the grid."""
+        frames = self._tracker.history[-1:]
+        return self._as_samples(_less_bias(self._newest, frames, 0, gated=True))
 
     @property
     def force(self) -> Array:
-        """The latest force, with rest removed."""
-        trace, rest = self._tracker.trace, self._tracker.rest
-        return np.subtract(trace.level(trace.end - 1, 1), rest.level) if rest else np.zeros(3)
+        """The person's force now."""
+        force: Array = self.newest.force.sum(axis=0)
+        return force
 
     @property
     def health(self) -> Health:
-        rest = self._tracker.rest
+        frames = self._tracker.history[-25:]
+        forces = [frame.bins[-1, FORCE].tolist() for frame in frames]
         return Health(
             rate_hz=self._rate_hz,
             samples=self._samples,
-            dropped=self._dropped,
-            rest=np.array(rest.level) if rest else np.zeros(3),
-            noise=rest.noise if rest else 0.0,
-            threshold=rest.on if rest else self._tracker.settings.threshold,
-            in_contact=self._tracker.touch is not None,
-            ready=rest is not None and is_ready(rest, self._tracker.trace.end),
+            dropped=self._cleaner.dropped,
+            bias=frames[-1].bias[:3] if frames else np.zeros(3),
+            noise=median([dist(*pair) for pair in pairwise(forces)] or [0.0]) / 2**0.5,
+            threshold=self._settings.threshold,
+            in_contact=self.in_contact,
+            ready=self._tracker.count * FRAME_SECONDS >= READY_AFTER,
         )
 
-    def _restart(self, frame: str) -> list[Contact]:
-        """A new lap or a new frame: nothing known of the old one holds."""
-        found = self.finish()
-        self._tracker = Tracker(self._tracker.settings, frame)
+    def _restart(self) -> list[Contact]:
+        """A gap, a new lap or a new frame: nothing known from before holds."""
+        found = self._by_people(self._tracker.interrupt())
+        self.tare()
         return found
 
     def _take_in(self, samples: Samples, times: Array) -> list[Contact]:
-        if not len(times):
+        table = self._cleaner.tabulate(samples, times, self.muted)
+        if not table.size:
             return []
-        table = tabulate(samples, times, self.muted)
-        if table.shape[1] < len(times):
-            self._note_dropped(len(times) - table.shape[1])
-            if not table.size:
-                return []
-            times = table[TIME]
-        gaps = []
+        times, gaps = table[TIME], []
         if times[-1] - self._latest > LONGEST_STEP:
             gaps = np.flatnonzero(np.diff(times, prepend=self._latest) > LONGEST_STEP).tolist()
         self._latest = times[-1]
@@ -149,24 +167,48 @@ class Detector:
         found = []
         for index, (first, end) in enumerate(pairwise([0, *gaps, len(times)])):
             if index:
-                found += self.finish()
+                found += self._restart()
             if end > first:
                 self._grid = self._grid or Grid(origin=times[first])
-                if (bins := self._grid.add(table[:, first:end])) is not None:
-                    found += self._by_people(self._tracker.advance(bins))
+                found += self._advance(self._grid.add(table[:, first:end]).T)
+        self._newest = table[:, -1:].T.copy()
         return found
+
+    def _advance(self, bins: Array) -> list[Contact]:
+        tracker = self._tracker
+        count, waiting = tracker.count, len(tracker.waiting)
+        found = tracker.advance(bins)
+        # Each bin is judged by the last frame that was complete when the bin was.
+        frames = tracker.history[count - tracker.count - 1 :]
+        self._fed.append((bins, frames, waiting + 1 - (0 if count else BINS_PER_FRAME)))
+        return self._by_people(found)
 
     def _by_people(self, contacts: list[Contact]) -> list[Contact]:
         return [contact for contact in contacts if not self._motion.explains(contact)]
 
     def _count(self, times: Array) -> None:
         self._samples += len(times)
-        since, samples = self._counted
-        if times[-1] - since >= 1:
-            self._rate_hz = float((self._samples - samples) / (times[-1] - since))
-            self._counted = (times[-1], self._samples)
+        if (seconds := float(times[-1]) - self._rate_since) >= 1:
+            self._rate_hz = (self._samples - self._rate_samples) / seconds
+            self._rate_since, self._rate_samples = float(times[-1]), self._samples
 
-    def _note_dropped(self, count: int) -> None:
-        if not self._dropped:
-            log.warning("dropping force samples that are NaN, infinite or beyond %g N", ABSURD)
-        self._dropped += count
+    def _on_grid(self, gated: bool) -> Samples:
+        parts = [_less_bias(*part, gated=gated) for part in self._fed]
+        return self._as_samples(np.concatenate([self._newest[:0], *parts]))
+
+    def _as_samples(self, rows: Array) -> Samples:
+        wrench = rows[:, WRENCH]
+        torque = wrench[:, 3:] if self._has_torque else None
+        return Samples(rows[:, TIME], rows[:, RECEIVED], wrench[:, :3], torque, self._frame)
+
+
+def _less_bias(rows: Array, frames: list[Frame], lead: int, gated: bool) -> Array:
+    """Row i less the bias of frame (i + lead) // 4. Zero where there is no such frame yet."""
+    rows = rows.copy()
+    index = (np.arange(len(rows)) + lead) // BINS_PER_FRAME
+    passed = np.array([frame.pressing or not gated for frame in frames] + [False])[index]
+    bias = np.array([frame.bias for frame in frames] + [np.zeros(6)])[index]
+    if gated:
+        passed &= rows[:, MUTED] == 0
+    rows[:, WRENCH] = np.where(passed[:, None], rows[:, WRENCH] - bias, 0)
+    return rows

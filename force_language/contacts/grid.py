@@ -1,17 +1,24 @@
-"""Samples at any rate, averaged or interpolated onto an even grid."""
+"""Samples at any rate, cleaned, and averaged or interpolated onto an even grid."""
 
 import logging
+from math import hypot
 
 import numpy as np
 
-from force_language.contacts.cleaning import CHANNELS, LOST, TIME
+from force_language.contacts.clock import LONGEST_STEP
+from force_language.samples import Samples, UnusedAxes
 from nonverbal_common.arrays import Array
 
 RATE_HZ = 100.0
-BINS_PER_STEP = 4
-"""Detection decides once per step."""
-LONGEST_GUESS = 30
-"""Bins between two samples beyond which the line that joins them is marked as lost."""
+# A table has a row per channel, so that one average over time serves them all.
+TIME, RECEIVED, MUTED = range(3)
+FORCE, TORQUE, WRENCH = slice(3, 6), slice(6, 9), slice(3, 9)
+CHANNELS = 9
+
+ABSURD = 1e5
+"""Newtons or newton metres that no sensor on a robot reads."""
+TARED = 1.0
+"""Newtons. A sensor that starts further from zero than this has an offset."""
 MOST_WAITING = 100_000
 # Even stamps fall on the bins' edges, where rounding would decide which side they count for.
 EDGE = 0.005
@@ -19,45 +26,79 @@ EDGE = 0.005
 log = logging.getLogger(__name__)
 
 
+class Cleaner:
+    """Turns samples into a table, without those that are no readings."""
+
+    def __init__(self) -> None:
+        self.dropped = 0
+        """How many were NaN, infinite or absurd."""
+        self._unused = UnusedAxes()
+        self._torque = np.zeros((3, 1))
+        self._has_offset: bool | None = None
+        self._nonzero_at = -np.inf
+
+    def tabulate(self, samples: Samples, times: Array, muted: bool) -> Array:
+        table = np.zeros((CHANNELS, len(times)))
+        table[TIME], table[RECEIVED], table[MUTED] = times, samples.received, muted
+        samples = self._unused.zeroed(samples)
+        table[FORCE] = samples.force.T
+        if samples.torque is not None:
+            table[TORQUE] = samples.torque.T
+        if not np.abs(table[WRENCH]).max(initial=0) < ABSURD:
+            table = self._without_bad_values(table)
+        if not table.size:
+            return table
+        self._torque = table[TORQUE, -1:].copy()
+        return self._without_dropouts(table)
+
+    def _without_bad_values(self, table: Array) -> Array:
+        usable = (np.abs(table[FORCE]) < ABSURD).all(axis=0)
+        if not self.dropped and not usable.all():
+            log.warning("dropping force samples that are NaN, infinite or beyond %g N", ABSURD)
+        self.dropped += int((~usable).sum())
+        table = table[:, usable]
+        # A bad torque does not cost the force: the last good one stands in for it.
+        torque = np.hstack([self._torque, table[TORQUE]])
+        good = np.where(np.abs(torque) < ABSURD, np.arange(torque.shape[1]), 0)
+        table[TORQUE] = np.take_along_axis(torque, np.maximum.accumulate(good, axis=1), 1)[:, 1:]
+        return table
+
+    def _without_dropouts(self, table: Array) -> Array:
+        """Bridges brief exact zeros from a sensor with an offset, as Franka's at a singularity."""
+        if self._has_offset is None:
+            self._has_offset = hypot(*table[FORCE, 0]) > TARED
+        if not self._has_offset or table[FORCE.start].all():
+            self._nonzero_at = table[TIME, -1]
+            return table
+        nonzero = table[FORCE].any(axis=0)
+        nonzero_at = np.maximum.accumulate(np.where(nonzero, table[TIME], self._nonzero_at))
+        self._nonzero_at = nonzero_at[-1]
+        return table[:, nonzero | (table[TIME] - nonzero_at > LONGEST_STEP)]
+
+
 class Grid:
     """For one unbroken stretch of a stream."""
 
     def __init__(self, origin: float) -> None:
         self._origin = origin
-        self._waiting: list[Array] = []
-        self.due = origin
-        """The time at which the next step is complete."""
-        self._piled_up = 0
+        self._waiting = np.empty((CHANNELS, 0))
         self._last_bin = -1
         self._last_mean = np.empty((CHANNELS, 0))
         self._warned = False
 
-    def add(self, table: Array) -> Array | None:
-        """The bins that these samples complete, as a table like theirs, once there is a step."""
-        self._waiting.append(table)
-        if table[TIME, -1] <= self.due:
-            self._limit_waiting(table.shape[1])
-            return None
-        table = self.waiting
-        bins = self._bins(table)
-        done = int(bins.searchsorted(bins[-1]))
-        self._waiting, self._piled_up = [table[:, done:].copy()], 0
-        next_step = (bins[-1] // BINS_PER_STEP + 1) * BINS_PER_STEP
-        self.due = self._origin + (next_step - 2 * EDGE) / RATE_HZ
-        return self._average(table[:, :done], bins[:done]) if done else None
-
-    @property
-    def waiting(self) -> Array:
-        """The samples that are in no bin yet."""
-        return np.concatenate(self._waiting, axis=1)
-
-    def close(self) -> Array:
-        table = self.waiting
-        return self._average(table, self._bins(table))
-
-    def _bins(self, table: Array) -> Array:
+    def add(self, table: Array) -> Array:
+        """The bins that these samples complete, as a table like theirs."""
+        table = np.concatenate([self._waiting, table], axis=1)
         _spread_repeats(table[TIME])
-        return ((table[TIME] - self._origin) * RATE_HZ + EDGE).astype(int)
+        bins = ((table[TIME] - self._origin) * RATE_HZ + EDGE).astype(int)
+        done = int(bins.searchsorted(bins[-1]))
+        self._waiting = table[:, done:].copy()
+        if len(bins) - done > MOST_WAITING:
+            self._waiting = self._waiting[:, -1:]
+            if not self._warned:
+                log.warning("time stands still: neither the stamps nor the receive times advance")
+            self._warned = True
+        return self._average(table[:, :done], bins[:done]) if done else table[:, :0]
 
     def _average(self, table: Array, bins: Array) -> Array:
         edges = np.concatenate([[0], (bins[1:] != bins[:-1]).nonzero()[0] + 1, [len(bins)]])
@@ -76,19 +117,8 @@ class Grid:
             bins = np.concatenate([[self._last_bin], bins])
         place = np.interp(np.arange(self._last_bin + 1, bins[-1] + 1), bins, np.arange(len(bins)))
         before, after = place.astype(int), np.ceil(place).astype(int)
-        low, high = means[:, before], means[:, after]
-        filled: Array = low + (high - low) * (place - before)
-        filled[LOST] = bins[after] - bins[before] > LONGEST_GUESS
+        filled: Array = means[:, before] + (means[:, after] - means[:, before]) * (place - before)
         return filled
-
-    def _limit_waiting(self, count: int) -> None:
-        self._piled_up += count
-        if self._piled_up < MOST_WAITING:
-            return
-        self._waiting, self._piled_up = [self._waiting[-1][:, -1:]], 0
-        if not self._warned:
-            self._warned = True
-            log.warning("time stands still: neither the stamps nor the receive times advance")
 
 
 def _spread_repeats(times: Array) -> None:

@@ -15,7 +15,8 @@ LEAST_CHANGE = 0.05
 """Metres per second; less is the odometry's noise."""
 HEAVIEST_PAYLOAD = 30.0
 """Kilograms. A force that would take more is someone holding the robot back."""
-LIKENESS = 0.85
+LIKENESS = 0.95
+"""The least cosine between force and deceleration. A person who resists is further off."""
 LAGS = (0.0, 0.1, 0.2)
 """Seconds by which filtered odometry may trail the force."""
 

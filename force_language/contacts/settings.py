@@ -1,41 +1,44 @@
-"""What a lab may tune. The rest follows the sensor."""
+"""What a lab may tune. The rest is learned."""
 
 from nonverbal_common.settings import Settings, setting
 
 
 class ContactSettings(Settings):
+    filter: str = setting(
+        "", "A file from `force-language train-filter`; empty for the shipped filter."
+    )
     threshold: float = setting(
         1.0,
-        "Force that starts a contact; noise raises it. Raise it if cables or drafts get phrases.",
+        "The least force that starts a contact. Raise it if cables or drafts get phrases.",
         unit="N",
         within=(0.05, 1000),
         live=True,
     )
     min_impulse: float = setting(
-        0.5,
-        "A contact with less net impulse gets no phrase. Raise it to ignore taps.",
+        0.0,
+        "A stroke with less impulse gets no phrase. Raise it to 0.5 to ignore light taps.",
         unit="N s",
         within=(0, 1000),
         live=True,
     )
     quiet_time: float = setting(
         0.2,
-        "Quiet that ends a push which looks complete. Lower answers sooner.",
+        "The least quiet that ends a contact. Lower answers sooner.",
         unit="s",
         within=(0.04, 5),
         live=True,
     )
     pause_time: float = setting(
-        0.6,
-        "Quiet that ends a push which may only be pausing. Raise it if pushes come out in two.",
+        1.0,
+        "Quiet that ends a contact even if it seems to be pausing. Lower answers sooner.",
         unit="s",
         within=(0.04, 5),
         live=True,
     )
     settle_time: float = setting(
-        15.0,
-        "A force that stays this long is the new rest. Raise it above your longest press.",
+        120.0,
+        "A stroke that lasts this long becomes the bias. Raise it above your longest hold.",
         unit="s",
-        within=(1, 300),
+        within=(1, 600),
         live=True,
     )

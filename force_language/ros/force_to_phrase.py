@@ -1,6 +1,5 @@
 """A force topic in, a phrase for each contact out."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -62,7 +61,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             "samples": sensor.samples,
             "dropped samples": sensor.dropped,
             "lost in transit": self._source.inbox.lost,
-            "bias (N)": np.round(sensor.rest, 2).tolist(),
+            "bias (N)": np.round(sensor.bias, 2).tolist(),
             "noise (N)": round(sensor.noise, 3),
             "threshold (N)": round(sensor.threshold, 2),
             "frame": self._frame,
@@ -108,14 +107,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         self._come_back_in(min(1.1 * self._timer.timer_period_ns / 1e9, longest))
 
     def _next_poll(self) -> float:
-        due_in = self._detector.due_in
-        if math.isinf(due_in) and not self._markers.wanted:
-            return IDLE_POLL
-        if due_in > 2 * CONTACT_POLL:
-            return CONTACT_POLL
-        # `due_in` counts from the newest sample, which may be a whole period old.
-        period = 1 / max(self._detector.health.rate_hz, 1 / CONTACT_POLL)
-        return due_in - max(period - SHORTEST_POLL, 0)
+        return CONTACT_POLL if self._detector.in_contact or self._markers.wanted else IDLE_POLL
 
     def _come_back_in(self, seconds: float) -> None:
         period = int(1e9 * min(max(seconds, SHORTEST_POLL), IDLE_POLL))

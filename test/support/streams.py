@@ -31,10 +31,16 @@ class Scene:
         room += push[: len(room)]
         return self
 
-    def hold(self, start, end, direction, newtons, ramp=0.1):
+    def hold(self, start, end, direction, newtons, ramp=0.1, sway=0.06):
+        """A hand, which sways by this share of its force."""
         share = np.clip((self.t - start) / ramp, 0, 1) - np.clip((self.t - end) / ramp, 0, 1)
+        share *= 1 + sway * np.sin(np.outer(self.t, [2.1, 4.7, 7.3]) + [0, 1, 2]) @ [1, 0.8, 0.5]
         self.force += np.outer(share, newtons * unit_vector(direction))
         return self
+
+    def load(self, start, end, direction, newtons, ramp=0.1):
+        """A force that is dead still."""
+        return self.hold(start, end, direction, newtons, ramp, sway=0)
 
     def trot(self, start, end, newtons, hz=2.0):
         phase = 2 * np.pi * hz * (self.t - start)

@@ -38,6 +38,7 @@ REFUSED_AT_ONCE = [
     ("force-language evaluate trials -o .", "results.md"),
     ("force-language evaluate trials -o .", "results.csv"),
     ("force-language evaluate trials -o .", "heatmaps.png"),
+    ("force-language train-filter -o out.bin", "out.bin"),
     ("force-language orient --config out.yaml", "out.yaml"),
     ("force-language record . --participant 1", "trials.csv"),
     ("audio-expression analyze study -o out.html", "out.html"),

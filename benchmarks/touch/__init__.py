@@ -1,0 +1,1 @@
+"""The contact filter on real pushes and real arm motion that it was not trained on."""

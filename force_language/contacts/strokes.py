@@ -1,0 +1,198 @@
+"""The state machine that turns the filter's outputs into contacts and their strokes.
+
+untouched -> touching   the filter says so, and the force has passed `threshold`
+a stroke opens          the filter says that one began since the last; the last closes there
+touching -> untouched   the filter says so, after `quiet_time`; the stroke closes
+
+A touch in which no stroke began, such as a push's late braking, gets no phrase.
+"""
+
+from dataclasses import dataclass
+from math import hypot
+from typing import NamedTuple
+
+import numpy as np
+
+from force_language.contacts import filter as net
+from force_language.contacts.contact import Contact, Heading
+from force_language.contacts.filter import BINS_PER_FRAME, FRAME_SECONDS, LAGS, ContactFilter
+from force_language.contacts.grid import CHANNELS, MUTED, RATE_HZ, RECEIVED, TIME, WRENCH
+from force_language.contacts.settings import ContactSettings
+from nonverbal_common.arrays import Array
+
+# Probabilities.
+TOUCH_ON, TOUCH_OFF = 0.8, 0.2
+FIRST_STROKE, NEXT_STROKE = 0.5, 0.8
+
+LEVER = 0.3
+"""Metres. A torque passes `threshold` and `min_impulse` as a force at this distance would."""
+LATEST_CUT = 36
+"""Frames after which the start of another stroke is no longer looked for."""
+HEADING_FRAMES = 40
+SPIKE, SPIKE_BINS = 150.0, 12
+"""A few bins above these newtons, and five times above all others, are a corrupt sample."""
+
+
+class Frame(NamedTuple):
+    bins: Array
+    """(4, CHANNELS)"""
+    bias: Array
+    pressing: bool
+
+
+@dataclass
+class _Stroke:
+    start: int
+    frames_on_top: int = 0
+
+    @property
+    def on_top(self) -> bool:
+        return self.frames_on_top >= 3
+
+
+class StrokeTracker:
+    """For one unbroken stretch of a stream. Frames are numbered from its start."""
+
+    def __init__(self, weights: net.Weights, settings: ContactSettings, frame_id: str) -> None:
+        self.settings = settings
+        self.touching = False
+        self.count = 0
+        self.history: list[Frame] = []
+        """The latest frames: those of the open stroke, and as many as hindsight can reach."""
+        self.waiting = np.empty((0, CHANNELS))
+        """Bins that fill no frame yet."""
+        self._weights, self._frame_id = weights, frame_id
+        self._filter: ContactFilter | None = None
+        self._outputs = np.zeros(net.OUTPUTS)
+        self._stroke: _Stroke | None = None
+        self._quiet = 0
+        self._last_start = self._last_end = -2 * int(LAGS[-1])
+
+    def advance(self, bins: Array) -> list[Contact]:
+        """Takes (n, CHANNELS) bins, and returns the strokes that they end."""
+        needed = self.count - self._stroke.start if self._stroke else 0
+        del self.history[: -needed - LAGS[-1] - 10]
+        bins = np.concatenate([self.waiting, bins])
+        whole = len(bins) - len(bins) % BINS_PER_FRAME
+        self.waiting = bins[whole:]
+        frames = bins[:whole].reshape(-1, BINS_PER_FRAME, CHANNELS)
+        return [contact for frame in frames for contact in self._step(frame)]
+
+    def interrupt(self) -> list[Contact]:
+        """The stream has stopped. If it goes on, the rest of the open stroke is silent."""
+        self.touching = False
+        return self._close(self._touched_until(), cut_short=self._quiet == 0)
+
+    @property
+    def heading(self) -> Heading | None:
+        if not self._stroke:
+            return None
+        start = max(self._stroke.start, self.count - HEADING_FRAMES)
+        bins, wrench = self._cut(self._stroke, start, self.count)
+        # The strongest moments count most, so that a push outweighs its wind-up and its braking.
+        pull = (wrench[:, :3] ** 2).sum(axis=1) @ wrench[:, :3]
+        if bins[:, MUTED].any() or not (size := hypot(*pull)):
+            return None
+        return Heading(pull / size, float(bins[-1, RECEIVED]))
+
+    def _step(self, bins: Array) -> list[Contact]:
+        readings = bins[:, WRENCH]
+        self._filter = self._filter or ContactFilter(self._weights, readings.mean(axis=0))
+        self._filter.sensitivity = max(1 / self.settings.threshold, 1)
+        self._outputs = outputs = self._filter.step(readings)
+        bias = self._filter.bias.copy()
+        if not self.touching and outputs[net.TOUCHING] > _ON:
+            self.touching = bool(_sizes(readings - bias).max() > self.settings.threshold)
+        pressing = self.touching and outputs[net.PRESSING] > 0
+        self.history.append(Frame(bins, bias, pressing))
+        self.count += 1
+        self._quiet = 0 if pressing else self._quiet + 1
+        return self._follow_contact() if self.touching else []
+
+    def _follow_contact(self) -> list[Contact]:
+        settings, stroke, outputs = self.settings, self._stroke, self._outputs
+        wait = settings.quiet_time if outputs[net.TOUCHING] < _OFF else settings.pause_time
+        if self._quiet * FRAME_SECONDS >= max(wait, settings.quiet_time):
+            self.touching = False
+            return self._close(self._touched_until())
+        if (start := self._new_onset()) is not None:
+            ended = self._close(start, goes_on=True)
+            self._stroke, self._last_start = _Stroke(start), start
+            return ended
+        if not stroke:
+            return []
+        if (self.count - stroke.start) * FRAME_SECONDS >= settings.settle_time:
+            self.touching, self._filter = False, None
+            return self._close(self.count)
+        stroke.frames_on_top += outputs[net.ON_TOP] > 0
+        if stroke.on_top and outputs[net.ON_TOP] < _OFF:
+            return self._close(self.count, goes_on=True)
+        return []
+
+    def _new_onset(self) -> int | None:
+        """The frame at which a stroke began, if that was clearly after the last one did."""
+        # The filter places an onset only roughly, and less well as it recedes.
+        reach = min(0.7 * (self.count - self._last_start) - 5, self.count - self._last_end + 2)
+        if self._stroke:
+            reach = min(reach, LATEST_CUT)
+        began = _probabilities(self._outputs[net.BEGAN][: LAGS.searchsorted(reach, "right")])
+        if not len(began) or began[-1] < (NEXT_STROKE if self._stroke else FIRST_STROKE):
+            return None
+        age = np.interp(began[-1] / 2, began, LAGS[: len(began)])
+        return max(self.count - 2 - round(age), self._last_end, 0)
+
+    def _touched_until(self) -> int:
+        """Where, in hindsight, the touch ended. Before the stroke's start, it never was one."""
+        return self.count - int(np.interp(0.5, _probabilities(self._outputs[net.TOUCHED]), LAGS))
+
+    def _close(self, end: int, *, goes_on: bool = False, cut_short: bool = False) -> list[Contact]:
+        stroke, self._stroke = self._stroke, None
+        if not stroke or end <= stroke.start + 1:
+            return []
+        self._last_end = end
+        bins, wrench = self._cut(stroke, stroke.start, end)
+        if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
+            return []
+        (start, start_received), (stop, stop_received) = bins[[0, -1], TIME : RECEIVED + 1].tolist()
+        contact = Contact(
+            start=start,
+            end=stop,
+            start_received=start_received,
+            end_received=stop_received,
+            force=wrench[:, :3],
+            torque=wrench[:, 3:] if wrench[:, 3:].any() else None,
+            cut_short=cut_short,
+            frame=self._frame_id,
+            goes_on=goes_on,
+        )
+        return [contact]
+
+    def _cut(self, stroke: _Stroke, start: int, end: int) -> tuple[Array, Array]:
+        """The bins of these frames, and the stroke's own wrench in them."""
+        first = self.count - len(self.history)
+        bins = np.concatenate([frame.bins for frame in self.history[start - first : end - first]])
+        before = self.history[max(stroke.start - first - 1, 0)]
+        base = before.bins[:, WRENCH].mean(axis=0) if stroke.on_top else before.bias
+        return bins, _without_spikes(bins[:, WRENCH] - base)
+
+
+_ON, _OFF = (np.log(p / (1 - p)) for p in (TOUCH_ON, TOUCH_OFF))
+
+
+def _probabilities(logits: Array) -> Array:
+    """Of an event within each lag, which cannot fall as the lag grows."""
+    return np.maximum.accumulate(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def _sizes(wrench: Array) -> Array:
+    force, torque = np.linalg.norm(wrench.reshape(-1, 2, 3), axis=2).T
+    sizes: Array = np.maximum(force, torque / LEVER)
+    return sizes
+
+
+def _without_spikes(wrench: Array) -> Array:
+    if np.abs(wrench).max() < SPIKE:
+        return wrench
+    sizes = _sizes(wrench)
+    sound: Array = sizes <= max(SPIKE, 5 * np.sort(sizes)[-SPIKE_BINS:][0])
+    return wrench * sound[:, None]

@@ -1,0 +1,265 @@
+"""Labelled streams for training the contact filter: all that it must cope with is stated here.
+
+A scene is what a person does (`touches`), on top of loads, the robot's own motion and the sensor's
+faults. To mend a fault of the filter, add its kind and retrain.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from force_language.simulation import signals
+from force_language.simulation.signals import RATE_HZ, add_at, direction, duration, log_uniform
+from force_language.simulation.touches import KINDS, Person, Touch
+from nonverbal_common.arrays import Array
+
+STILL_FOR = 250
+"""Samples after which a force that stays dead still is a load, and no longer a press."""
+_KINDS, _SHARES = list(KINDS), np.array(list(KINDS.values())) / sum(KINDS.values())
+
+
+class Scene:
+    """`reading` is what the sensor gives at 100 Hz. The other arrays are the truth about it."""
+
+    def __init__(
+        self, rng: Generator, length: int, pushes: Sequence[Array], backgrounds: Sequence[Array]
+    ) -> None:
+        """`pushes` are recorded forces, and `backgrounds` untouched wrenches. Both may be empty."""
+        self._rng, self._length, self._person = rng, length, Person(rng, pushes)
+        self.human, self.bias, self._vibration = np.zeros((3, length, 6))
+        self.touching, self.onset, self.on_top, self.loaded, self.letting_go = np.zeros(
+            (5, length), bool
+        )
+        self._has_torque = rng.random() < 0.6
+        self._grip = direction(rng) * rng.choice([0, 1, 1, 1]) * log_uniform(rng, 0.03, 0.5)
+        self._tool = direction(rng) * log_uniform(rng, 0.02, 0.2)
+        self._offset = direction(rng) * rng.choice([0, 30, log_uniform(rng, 0.3, 150)])
+        self._load = np.zeros(3)
+
+        self._move_robot(backgrounds)
+        self._act()
+        self.bias += np.concatenate([self._offset, direction(rng) * rng.random() * rng.integers(3)])
+        self.reading = self._sense()
+
+    def _act(self) -> None:
+        rng = self._rng
+        now = self._begin()
+        habit = rng.choice(len(_KINDS), p=_SHARES) if rng.random() < 0.4 else None
+        load_share = rng.choice([0, 0.15, 0.7], p=[0.55, 0.3, 0.15])
+        longest_rest = rng.choice([4, 4, 4, 8, 40])
+        while now < self._length:
+            if rng.random() < load_share:
+                now = self._change_load(now)
+            else:
+                kind = _KINDS[rng.choice(len(_KINDS), p=_SHARES) if habit is None else habit]
+                usable = self._has_torque or kind is not Person.twist
+                now = self._touch(now, kind(self._person) if usable else self._person.push())
+            now += duration(rng, 0.8, longest_rest) + rng.integers(100)
+
+    def _begin(self) -> int:
+        """A stream may begin under a hand or a load. Returns the row at which touches may start."""
+        rng, person, start = self._rng, self._person, self._rng.random()
+        if start < 0.03:
+            return self._touch(rng.integers(30), person.push()) + duration(rng, 1, 5)
+        if start < 0.66:
+            return duration(rng, 0.4, 5)
+        if start < 0.71:  # a gripper takes up its load, or a driver wakes
+            fading = signals.plateau(rng, 1, rng.integers(90), duration(rng, 0.01, 0.6))
+            force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 40))
+        elif start < 0.85:
+            force = (person.guiding if start < 0.73 else person.push)().force
+            force = force[rng.integers(len(force)) :][-800:]
+        else:
+            lean = signals.plateau(rng, 1, duration(rng, 0.5, 14), duration(rng, 0.02, 1.5))
+            force = np.outer(lean, direction(rng) * log_uniform(rng, 2, 40))
+            force = person.swaying(force) if rng.random() < 0.8 else force
+            if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.5:
+                self._touch(rng.integers(150, len(force) - 350), person.push())
+        add_at(self.bias, 0, self._wrench(force, self._grip))
+        self.letting_go[: len(force) + RATE_HZ] = True
+        return len(force) + duration(rng, 1, 5)
+
+    def _touch(self, start: int, touch: Touch) -> int:
+        """Returns the row at which it is over."""
+        rng, force = self._rng, touch.force
+        end = start + len(force)
+        if len(force) > 150 and rng.random() < 0.1:
+            taps = self._person.taps().force
+            add_at(force, rng.integers(60, len(force) - 70), taps)
+        wrench = self._wrench(force, self._grip)
+        if touch.twist is not None:
+            wrench[:, 3:] += touch.twist
+        elif self._grip.any():
+            wrench[:, 3:] += force @ rng.normal(0, 0.02, (3, 3))
+        add_at(self.human, start, wrench)
+        self.touching[start:end] = True
+        self.onset[[start + row for row in (0, *touch.onsets) if start + row < self._length]] = True
+        self.on_top[start:end][touch.on_top] = True
+
+        aftermath, peak = rng.random(), float(np.abs(force).max())
+        if aftermath < 0.1:  # the reading settles beside where it began
+            shift = direction(rng) * min(peak * rng.uniform(0.03, 0.25), 4)
+            self._shift_bias(max(start, end - duration(rng, 0.1, 2)), end, shift)
+        elif aftermath < 0.16:  # a tool is taken, or handed over
+            weight = direction(rng) * min(peak * rng.uniform(0.2, 1), 15)
+            self._shift_load(max(start, end - duration(rng, 0.03, 0.3)), end, weight)
+            self._rattle(end)
+        elif aftermath < 0.24:  # the base brakes, and the handle's inertia pushes on
+            inertia = signals.plateau(rng, 5, duration(rng, 0.1, 0.4), 10)
+            way = force[-100:].sum(axis=0) / (np.abs(force[-100:]).sum() + 1)
+            self._vibrate(end, np.outer(inertia, way * min(peak * rng.uniform(0.03, 0.15), 4)))
+        elif aftermath < 0.3:
+            self._rattle(end)
+        return end
+
+    def _change_load(self, start: int) -> int:
+        """A tool, a bag, a slope, a turn of the wrist or a zeroed driver; or the end of one."""
+        rng, kind = self._rng, self._rng.random()
+        end = start + duration(rng, *((0.01, 1), (0.7, 3.5))[rng.integers(2)])
+        size, way = log_uniform(rng, 2.5, 60), direction(rng)
+        if self._load.any() and kind < 0.75:
+            miss = way * math.hypot(*self._load) * rng.choice([0, rng.uniform(0, 0.2)])
+            miss -= self._load * rng.choice([0, rng.uniform(-0.15, 0.35)])
+            self._shift_bias(start, end, -self._load - miss)
+            self._load, self.loaded[end:], self.letting_go[start : end + 50] = 0 * way, False, True
+            return end
+        kind = rng.random()
+        if kind < 0.08:
+            self._shift_load(start, start + 1, -self._offset - self._load)
+            return start + 50
+        if kind < 0.3:
+            end, size = start + duration(rng, 0.02, 0.6), log_uniform(rng, 5, 150)
+            self._shift_load(start, end, way * size)
+            if kind < 0.22:
+                self._swing(start, way, size * rng.uniform(0.05, 0.3))
+            else:
+                self._rattle(end, way * size * rng.uniform(0.2, 0.7))
+            return end + 300
+        if kind < 0.4 and self._load.any():
+            self._shift_load(start, end, way * math.hypot(*self._load) * rng.uniform(0.1, 0.3))
+            return end + 100
+        # Nothing tells this from a very steady press, until it has been still for some seconds.
+        step = way * max(min(size, 1500 / (end - start + 30) + 3), 1.3 * (end - start) / RATE_HZ)
+        self._shift_load(start, end, step)
+        pressed = self.bias[start : end + STILL_FOR]
+        press = np.outer(np.append(self._last_ramp, np.ones(STILL_FOR)), step)
+        press = self._wrench(press, self._tool)[: len(pressed)]
+        pressed -= press
+        add_at(self.human, start, press)
+        self.touching[start : end + STILL_FOR] = self.onset[start] = True
+        return end + STILL_FOR - 70
+
+    def _shift_load(self, start: int, end: int, force: Array) -> None:
+        self._shift_bias(start, end, force)
+        self._load = self._load + force
+        self.loaded[start:] = True
+
+    def _shift_bias(self, start: int, end: int, force: Array) -> None:
+        self._last_ramp = signals.ramp(self._rng, end - start)
+        wrench = self._wrench(force[None], self._tool)
+        add_at(self.bias, start, self._last_ramp[:, None] * wrench)
+        self.bias[end:] += wrench
+
+    def _move_robot(self, backgrounds: Sequence[Array]) -> None:
+        rng, length = self._rng, self._length
+        motion = rng.random()
+        self._recorded = motion < 0.3 and bool(backgrounds)
+        if self._recorded:
+            run = backgrounds[rng.integers(len(backgrounds))]
+            rows = rng.integers(2 * len(run)) + np.arange(length) * rng.choice([1, 1, 0.7, 1.4])
+            there_and_back = np.abs(rows % (2 * len(run) - 2) - len(run) + 1)
+            wrench = signals.resample(run - run[0], there_and_back) * log_uniform(rng, 0.7, 1.4)
+            self.bias += (wrench.reshape(-1, 3) @ signals.rotation(rng)).reshape(-1, 6)
+        elif motion < 0.38:  # the arm moves, and the tool's weight slowly turns
+            for start in rng.integers(length, size=length // 800 + 1):
+                rows = duration(rng, 2.5, 8)
+                self._shift_bias(start, start + rows, direction(rng) * rng.uniform(0.5, 3.2))
+                hum = signals.plateau(rng, rows // 3, rows // 3, rows // 3)[:, None]
+                self._vibrate(start, hum * rng.normal(0, rng.uniform(0, 0.4), (len(hum), 3)))
+        elif motion < 0.52:
+            wander = signals.coloured_noise(rng, length, log_uniform(rng, 0.2, 1.5))
+            self.bias += self._wrench(wander * rng.uniform(0.1, 0.8), self._tool)
+        elif motion < 0.63:
+            self._trot(rng.choice([0, rng.integers(length)]))
+        elif motion < 0.68:
+            self._swing(0, direction(rng), log_uniform(rng, 0.7, 6))
+        elif motion < 0.73:  # a base rocks as it starts and stops
+            for start in rng.integers(length, size=length // 600 + 1):
+                rocking = signals.ringing(300, rng.uniform(1.5, 8), log_uniform(rng, 0.15, 0.7))
+                self._vibrate(start, np.outer(rocking, direction(rng) * log_uniform(rng, 0.7, 6)))
+        self.bias[:, :3] += np.outer(np.arange(length), direction(rng) * rng.uniform(0, 2e-4))
+
+    def _trot(self, start: int) -> None:
+        rng = self._rng
+        top = rng.choice([self._length, duration(rng, 6, 30)])
+        envelope = signals.plateau(rng, duration(rng, 0.01, 1) if start else 1, top, 50)
+        hertz = rng.uniform(1.4, 3.1)
+        phase = signals.wave(rng, len(envelope), hertz, rng.uniform(0, 0.05))
+        force = np.outer(np.sin(phase), direction(rng))
+        for harmonic in (0.5, 1, 2, 3)[: rng.integers(5)]:
+            overtone = np.sin(harmonic * phase + rng.uniform(0, 7))
+            force += np.outer(overtone, direction(rng) * rng.uniform(0, 0.5))
+        self._vibrate(start, force * envelope[:, None] * log_uniform(rng, 1, 30 / hertz))
+
+    def _swing(self, start: int, down: Array, newtons: float) -> None:
+        rng, length = self._rng, self._length
+        phase = signals.wave(rng, length, log_uniform(rng, 0.5, 1.6))
+        size = newtons * np.exp(-np.arange(length) / duration(rng, 3, 200))
+        force = np.outer(np.sin(phase), signals.perpendicular(rng, down))
+        force += np.outer(np.cos(2 * phase), down * rng.uniform(0, 0.25))
+        self._vibrate(start, force * (size * np.minimum(np.arange(length) / 20, 1))[:, None])
+
+    def _rattle(self, start: int, force: Array | None = None) -> None:
+        rng = self._rng
+        force = direction(rng) * log_uniform(rng, 0.3, 4) if force is None else force
+        curve = signals.ringing(150, log_uniform(rng, 4, 40), log_uniform(rng, 0.05, 0.4))
+        self._vibrate(start, np.outer(curve, force))
+
+    def _vibrate(self, start: int, force: Array) -> None:
+        add_at(self._vibration, start, self._wrench(force, self._tool))
+
+    def _sense(self) -> Array:
+        rng, length = self._rng, self._length
+        reading: Array = self.human + self.bias + self._vibration
+        noise = rng.choice([0.25, log_uniform(rng, 0.01, 0.3), log_uniform(rng, 0.05, 1.1)])
+        if rng.random() > (0.6 if self._recorded else 0.05):
+            scale = np.repeat([noise, noise * log_uniform(rng, 0.005, 0.1)], 3)
+            reading += scale * rng.standard_normal((length, 6), np.float32)
+
+        fault, start = rng.random(), rng.integers(1, length - 1)
+        span = slice(start, start + duration(rng, 1.5, 15))
+        if fault < 0.03:  # wild readings
+            for row in rng.integers(1, length, size=3):
+                reading[row, :3] += direction(rng) * log_uniform(rng, 60, 30_000)
+        elif fault < 0.06:  # lost samples, which the grid bridges with a line
+            for first in rng.integers(length - 150, size=3):
+                gap = reading[first : first + duration(rng, 0.2, 1.4)]
+                gap[:] = np.linspace(gap[0], gap[-1], len(gap))
+        elif fault < 0.08:  # a motor starts
+            reading[span, :3] += rng.normal(0, rng.uniform(0.3, 1), reading[span, :3].shape)
+        elif fault < 0.1:
+            reading[:, :3] -= reading[:, :3] % log_uniform(rng, 0.05, 0.5)
+        elif fault < 0.12 and self._offset.any() and not self.touching[span].any():
+            reading[span] = self.bias[span] = 0  # as Franka sends near a singularity
+            self.loaded[span] = True
+
+        bandwidth = rng.random()
+        if bandwidth < 0.16:  # a slow sensor, which the grid interpolates
+            period = RATE_HZ / rng.choice([50, log_uniform(rng, 3.5, 60)])
+            rows = np.arange(0, length + period, period)
+            taken = reading[np.minimum(rows.astype(int), length - 1)]
+            reading = signals.resample(taken, np.arange(length) / period)
+        elif bandwidth < 0.26:
+            reading = signals.low_pass(reading, log_uniform(rng, 0.01, 0.12))
+        live = np.repeat([1, self._has_torque], 3)
+        if rng.random() < 0.03:
+            live[rng.integers(3)] = 0
+        self.human *= live
+        self.bias *= live
+        return reading * live
+
+    @staticmethod
+    def _wrench(force: Array, lever: Array) -> Array:
+        return np.hstack([force, signals.cross(lever, force)])
