@@ -33,8 +33,10 @@ install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pyca
 if(BUILD_TESTING)
   # The installed nodes at work. `make test` runs all the tests, with what more they need.
   find_package(ament_cmake_pytest REQUIRED)
+  # With no plugins: one that pip brings along, such as anyio's, can crash Ubuntu's older pytest.
   ament_add_pytest_test(installed test/system/test_installed.py
-    ENV PYTEST_ADDOPTS=--noconftest WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" TIMEOUT 240)
+    ENV PYTEST_ADDOPTS=--noconftest PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+    WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" TIMEOUT 240)
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)
