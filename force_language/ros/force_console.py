@@ -37,7 +37,9 @@ class ForceConsole(SuiteNode[ConsoleSettings]):
             (DiagnosticArray, "/diagnostics", self._on_diagnostics),
         ):
             self.create_subscription(kind, topic, callback, qos_profile_sensor_data)
-        MatchedSubscription(self, "robot_state", ["std_msgs/msg/String"], self._on_state, STATE)
+        MatchedSubscription(
+            self, "robot_state", ["std_msgs/msg/String"], self._on_state, qos=STATE, depth=1
+        )
 
         routes = console_routes(console)
         self._server = PageServer(routes, STATIC, self.settings, token_name="console")
