@@ -45,8 +45,8 @@ def with_parameters(
 ) -> S:
     """The file's parameters for `node`, under those settings that were given.
 
-    With `namespace` None, it is the one in which the file names the node. A file that the command
-    is `editing` need not exist, or have anything for the node yet.
+    With `namespace` None, it is the root, unless the file has the node in one other namespace only.
+    A file that the command is `editing` need not exist, or have anything for the node yet.
     """
     if path is None or (editing and not path.exists()):
         return settings
@@ -54,13 +54,13 @@ def with_parameters(
     own = [name for name in sections if _is_for(name, node)]
     full_name = _full_name(_only_namespace(path, own) if namespace is None else namespace, node)
     applying = [name for name in sections if _matches(name, full_name)]
-    problem = f"{path} has no {PARAMETERS} for {full_name}"
-    if own:
-        problem += f", only for {', '.join(own):.500}. Check --namespace, or write /**/{node}"
+    unused = [name for name in own if name not in applying]
+    advice = f"{full_name} does not read {', '.join(unused):.500}: check --namespace"
     if not applying and not editing:
-        raise NonverbalError(problem)
-    if own and set(own).isdisjoint(applying):
-        log.warning(problem)
+        problem = f"{path} has no {PARAMETERS} for {full_name}"
+        raise NonverbalError(f"{problem}. {advice}" if unused else problem)
+    if unused and (unused == own or not namespace):
+        log.warning(f"{path}: {advice}")
     found = {key: value for name in applying for key, value in sections[name].items()}
     known = {key: found[key] for key in settings.specs() if key in found}
     try:
@@ -113,8 +113,8 @@ def _matches(section: str, full_name: str) -> bool:
 
 
 def _only_namespace(path: Path, sections: list[str]) -> str:
-    namespaces = {name.strip("/").rpartition("/")[0] for name in sections} - {"**"}
-    if "" in namespaces or not namespaces:
+    namespaces = {name.strip("/").rpartition("/")[0] for name in sections}
+    if not namespaces or namespaces & {"", "**"}:
         return ""
     if len(namespaces) > 1:
         names = ", ".join(sorted(namespaces))

@@ -82,4 +82,4 @@ def _usual_step(times: Array) -> float:
     rises = np.sort(steps[steps > 0])
     if not len(rises):
         return 0.0
-    return float(rises[: len(rises) - len(rises) // 100].mean() * len(rises) / len(steps))
+    return float(rises[: max(len(rises) * 99 // 100, 1)].mean() * len(rises) / len(steps))

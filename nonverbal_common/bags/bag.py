@@ -50,18 +50,18 @@ class Bag:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._splits: dict[Path, dict[int, Channel]] = {}
-        damage = None
+        self._damage: dict[Path, NonverbalError] = {}
         for split in find_splits(path):
             self._splits[split] = {}
             try:
                 with opened(split) as (container, file):
                     self._splits[split].update(container.channels(file))
             except NonverbalError as error:
-                damage = damage or error  # reading meets it again, in its turn
+                self._damage[split] = error
         self.channels = {c.topic: c for found in self._splits.values() for c in found.values()}
         self.topics = {topic: channel.type for topic, channel in self.channels.items()}
-        if damage and not self.topics:
-            raise damage
+        if self._damage and not self.topics:
+            raise next(iter(self._damage.values()))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         """In time order."""
@@ -109,6 +109,8 @@ class Bag:
                 for rows in _in_time_order(container.chunks(file, channels.keys())):
                     packed = cdr and rows[0][2].startswith(ZSTD_MAGIC)
                     yield channels, _unpacked(rows) if packed else rows
+            if split in self._damage:
+                raise self._damage[split]
 
 
 def _unpacked(rows: list[Row]) -> list[Row]:

@@ -41,7 +41,7 @@ def channels(file: BinaryIO) -> Iterator[tuple[int, Channel]]:
             schemas[record.id] = record
         elif isinstance(record, records.Channel):
             schema = schemas[record.schema_id]
-            text = schema.data.decode() if schema.encoding.endswith("msg") else ""
+            text = schema.data.decode(errors="replace") if schema.encoding.endswith("msg") else ""
             yield record.id, Channel.of(record.topic, schema.name, record.message_encoding, text)
 
 

@@ -200,6 +200,14 @@ def test_what_is_no_bag_is_refused(tmp_path, name, content, message):
         Bag(tmp_path)
 
 
+def test_a_split_whose_topics_cannot_be_read_is_never_passed_over(tmp_path):
+    folder = write_bag(tmp_path / "run", texts(4), "sqlite", splits=2)
+    with closing(sqlite3.connect(folder / "run_1.db3")) as database:
+        database.execute("DROP TABLE topics")
+    count, error = numbers_until_error(folder)
+    assert count == 2 and "run_1.db3" in error
+
+
 def test_separate_bags_in_one_folder_are_not_joined(tmp_path):
     for name in ("monday", "tuesday"):
         write_bag(tmp_path / name, texts(1), "ros1")

@@ -89,12 +89,19 @@ def test_flags_win_and_a_lone_robots_namespace_need_not_be_given(tmp_path):
     assert with_parameters(Example(frame="b"), path, NODE) == Example(frame="b", sign=-1)
 
 
+def test_another_robots_section_is_left_out_with_a_warning(tmp_path, caplog):
+    path = tmp_path / "robot.yaml"
+    path.write_text(section(f"/**/{NODE}", sign=-1) + section(f"/j2/{NODE}", sign=1))
+    assert with_parameters(Example(), path, NODE).sign == -1
+    assert f"does not read /j2/{NODE}" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("text", "namespace", "cause"),
     [
         (f"{NODE}: {{sign: -1}}", None, "line 1 has a value outside ros__parameters"),
         (section(NODE, sign="x"), None, r"robot\.yaml: sign"),
-        (section(NODE, sign=1), "j1", f"no ros__parameters for /j1/{NODE}, only for {NODE}"),
+        (section(NODE, sign=1), "j1", f"/j1/{NODE} does not read {NODE}"),
         (section(f"a {NODE}", sign=1) + section(f"b {NODE}", sign=1), None, "one of a, b"),
         (section(NODE, sign="&a 1", frame="*a"), None, "does not read aliases"),
         (section(NODE, frame=1) + section(NODE, frame="a"), None, "sets 'frame' twice"),

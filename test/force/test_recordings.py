@@ -230,6 +230,12 @@ def test_the_unit_of_time_is_found_from_2_hz_to_2_khz(tmp_path, rate, per_second
     np.testing.assert_allclose(read(tmp_path / "forces.csv").stamp, times)
 
 
+def test_a_pause_does_not_change_a_short_slow_logs_unit(tmp_path):
+    times = np.arange(60) / 4 + 100 * (np.arange(60) > 30)
+    np.savetxt(tmp_path / "forces.csv", np.column_stack([times, NUMBERS[:60, :3]]))
+    np.testing.assert_allclose(read(tmp_path / "forces.csv").stamp, times)
+
+
 @pytest.mark.parametrize(
     ("name", "rate"), [("slow_pulls", 4), ("slow_close_pushes", 5), ("slow_twists", 10)]
 )
