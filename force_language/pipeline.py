@@ -1,53 +1,140 @@
-"""Samples in, phrases out: the one path that the node and the commands share."""
+"""Samples in, phrases out: the one path that the node and the commands share.
+
+samples -> fault monitor -> torque about the grip -> frame -> contacts -> model -> phrases
+"""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any
+
+import numpy as np
 
 from force_language.contacts import Contact, ContactSettings, Detector, Heading
+from force_language.contacts.faults import MIXED, SATURATED, FaultMonitor
+from force_language.contacts.gestures import DoubleTapDetector
+from force_language.describing.settings import PipelineSettings
 from force_language.models.description import Description
+from force_language.models.translator import Translator
+from force_language.recordings.frames import Reframer, Transforms
 from force_language.samples import Samples
-from force_language.vocabulary import NO_MODIFIER
-from nonverbal_common.arrays import Array
+from force_language.vocabulary import DIRECTIONS
 
 __all__ = ["Heading", "Pipeline", "Utterance"]
-
-
-class Describer(Protocol):
-    def describe(
-        self, force: Array, rate_hz: float, torque: Array | None = None
-    ) -> Description: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Utterance:
     contact: Contact
     description: Description
+    clipped: bool = False
+    """The sensor was saturated, so the contact's direction and strength are not known."""
+
+    @property
+    def remarks(self) -> list[str]:
+        return ["cut short"] * bool(self.contact.cut_short) + ["clipped"] * self.clipped
 
 
 class Pipeline:
-    """Takes samples in the frame that words refer to. How they are chunked makes no difference."""
+    """Takes samples as the sensor gave them. How they are chunked makes no difference."""
 
-    def __init__(self, model: Describer, settings: ContactSettings | None = None) -> None:
+    def __init__(
+        self,
+        model: Translator,
+        settings: ContactSettings | None = None,
+        transforms: Transforms | None = None,
+    ) -> None:
         self.model = model
         self.detector = Detector(settings)
+        self.reframed = Samples(np.empty(0), np.empty(0), np.empty((0, 3)))
+        """The latest samples, in the frame that words refer to."""
+        self._settings = PipelineSettings.model_construct(**dict(settings or ()))
+        self._reframer = Reframer(self._settings, transforms or Transforms())
+        self._monitor, self._taps = FaultMonitor(), DoubleTapDetector()
+        self._now, self._double_taps = 0.0, list[Contact]()
 
     def feed(self, samples: Samples) -> list[Utterance]:
-        return self._describe(self.detector.feed(samples))
+        """The phrases that these samples complete. Raises `NoTransform` if tf places none."""
+        if not len(samples):
+            return []
+        self._monitor.feed(samples)
+        self._now = float(samples.received[-1])
+        self.reframed = self._reframer.apply(self._about_grip(samples))
+        contacts = self.detector.feed(self.reframed)
+        said = self._describe(contacts, self._taps.feed(self.detector.residual))
+        if MIXED in self._monitor.causes(self._now, self._now):
+            self.detector.tare()  # the mix's bias is that of neither sensor
+        return said
 
     def finish(self) -> list[Utterance]:
         """The stream has stopped, for now or for good."""
-        return self._describe(self.detector.finish())
+        return self._describe(self.detector.finish(), [])
+
+    def feed_odometry(self, received: float, odometry: Any) -> None:
+        """A base's Odometry message, from rclpy or a bag. Its payload's inertia gets no phrase."""
+        linear, turn = odometry.twist.twist.linear, odometry.pose.pose.orientation
+        velocity = np.array([linear.x, linear.y, linear.z])
+        quaternion = [turn.x, turn.y, turn.z, turn.w]
+        if self._settings.odometry_world_axes and np.linalg.norm(quaternion) > 0.5:
+            from scipy.spatial.transform import Rotation
+
+            velocity = Rotation.from_quat(quaternion).apply(velocity, inverse=True)
+        self.detector.moving(received, velocity)
+
+    def fault(self, within: float = 0.0) -> str:
+        """What is wrong with the sensor now, or was within so many seconds."""
+        return "; ".join(dict.fromkeys(self._monitor.causes(self._now - within, self._now)))
 
     @property
     def heading(self) -> Heading | None:
-        return self.detector.heading
+        """Where the present stroke points."""
+        return None if self.fault() else self.detector.heading
 
-    def _describe(self, contacts: list[Contact]) -> list[Utterance]:
-        return [Utterance(contact, self._description(contact)) for contact in contacts]
+    @property
+    def human_wrench(self) -> Samples:
+        """What the person applies at the newest sample, if that was usable; zero in a fault."""
+        if self.fault():
+            return replace(self.reframed[-1:], force=np.zeros((1, 3)), torque=None)
+        newest = self.detector.newest
+        return newest if (newest.received >= self.reframed.received[:1]).any() else newest[:0]
 
-    def _description(self, contact: Contact) -> Description:
-        said = self.model.describe(contact.force, contact.rate_hz, torque=contact.torque)
-        if not contact.cut_short:
-            return said
-        # A part of a push points the same way as the whole, but feels slighter than it was.
-        return replace(said, modifier=NO_MODIFIER, modifier_confidence=0.0, alternatives=())
+    def _about_grip(self, samples: Samples) -> Samples:
+        if (torque := samples.torque) is None:
+            return samples
+        if self._settings.grip:
+            # A sensor that measures no torque sends zeros or NaN, which no lever explains.
+            measured = (np.abs(torque) > 0).any(axis=1, keepdims=True)
+            levers = np.cross(np.eye(3), self._settings.grip)
+            with np.errstate(invalid="ignore", over="ignore"):
+                torque = torque + measured * (np.nan_to_num(samples.force) @ levers)
+        if not np.isfinite(torque.sum()):
+            torque = np.nan_to_num(torque, posinf=0, neginf=0)
+        return replace(samples, torque=torque)
+
+    def _describe(self, contacts: list[Contact], double_taps: list[Contact]) -> list[Utterance]:
+        """A double tap is told at once, so the contact that holds only those taps is not."""
+        self._double_taps = self._double_taps[-10:] + double_taps
+        said = [self._double_tap(contact) for contact in double_taps]
+        for utterance in map(self._utterance, contacts):
+            contact, tapped = utterance.contact, utterance.description.kind.endswith("tap")
+            told = any(t.start < contact.end and contact.start < t.end for t in self._double_taps)
+            said += [] if tapped and told else [utterance]
+        said = [each for each in said if MIXED not in self._causes(each.contact)]
+        return sorted(said, key=lambda each: each.contact.end)
+
+    def _double_tap(self, contact: Contact) -> Utterance:
+        said = self.model.describe(contact.force, contact.rate_hz)
+        return Utterance(contact, said.as_gesture("double tap"))
+
+    def _utterance(self, contact: Contact) -> Utterance:
+        grip = (0, 0, 0) if self._settings.grip else None  # the torque is about it already
+        said = self.model.describe(contact.force, contact.rate_hz, contact.torque, grip)
+        clipped = SATURATED in self._causes(contact)
+        if clipped:
+            guess = min(said.direction_confidence, 1 / len(DIRECTIONS))
+            said = replace(said, direction_confidence=guess)
+        # A part of a push feels slighter than the whole was.
+        if clipped or contact.cut_short:
+            said = said.without_modifier()
+        return Utterance(contact, said, clipped)
+
+    def _causes(self, contact: Contact) -> list[str]:
+        return self._monitor.causes(contact.start_received, contact.end_received)

@@ -1,7 +1,6 @@
 """The force nodes as processes of their own, beside plain rclpy subscribers."""
 
 import signal
-import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,19 +12,16 @@ import numpy as np
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped, WrenchStamped
-from nonverbal_hri.action import ApplyForce
 from nonverbal_hri.msg import ForcePhrase
-from nonverbal_hri.srv import GenerateForce
-from rclpy.action import ActionClient
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from benchmarks.speed.row import Row, median_ms
+from benchmarks.speed.row import Row
 from force_language.contacts import Detector
 from force_language.recordings.wrenches import decode_wrenches
-from force_language.ros.batch_subscription import Batch, BatchSubscription
+from force_language.ros.batch_subscription import BatchSubscription
 from force_language.ros.force_source import USUAL_TYPE
 from force_language.ros.messages import stamp, vector
 from force_language.samples import Samples
@@ -67,7 +63,7 @@ print(*decided)
 
 
 def measure(folder: Path) -> Iterator[Row]:
-    for part in (cpu, cpu_with_tf, burst, readiness, latency, commands):
+    for part in (cpu, cpu_with_tf, burst, readiness, latency):
         with sandbox(folder) as ros:
             yield from part(ros)
 
@@ -173,44 +169,6 @@ def latency(ros: Sandbox) -> Iterator[Row]:
         ms = 1000 * float(np.percentile(np.subtract(said, times), 99))
         work = f"from {start} to the phrase, 99th percentile"
         yield Row(work, "topic", ms, "ms", 10, "one period at 100 Hz", target)
-
-
-def commands(ros: Sandbox) -> Iterator[Row]:
-    wire, controller = (
-        BatchSubscription(ros.node, WrenchStamped, f"wrench_{x}") for x in ("command", "reference")
-    )
-    client = ActionClient(ros.node, ApplyForce, "apply_force")
-    sender = ros.start("phrase_to_force", env=AS_DEPLOYED, estop_topic="")
-    ros.start("wrench_watchdog", env=AS_DEPLOYED)
-    ros.until(lambda: client.server_is_ready() and controller.take().payloads)
-    for text in ("quickly left", "slowly forward"):
-        ms = median_ms(lambda text=text: ros.call(GenerateForce, "generate_force", text=text), 21)
-        yield Row(f'generate_force "{text}"', "service", ms, "ms")
-
-    def pushing(batch: Batch) -> list[bool]:
-        return [deserialize_message(m, WrenchStamped).wrench.force.x != 0 for m in batch.payloads]
-
-    while not any(pushing(controller.take())):  # until the two nodes have found each other
-        goal = ros.result(client.send_goal_async(ApplyForce.Goal(text="quickly forward")))
-        ros.result(goal.get_result_async())
-    wire.take()
-    feedback, asked = [], time.time()
-    client.send_goal_async(ApplyForce.Goal(text="slowly forward"), feedback.append)
-    ros.until(lambda: len(feedback) > 12)
-    killed = time.time()
-    sender.stop(signal.SIGKILL)
-    ros.spin(0.3)
-    sent, relayed = wire.take().sent, controller.take()
-    pushed = np.flatnonzero(pushing(relayed))
-    zero_at, passed_at = relayed.sent[pushed[-1] + 1], relayed.sent[pushed]
-    hops = passed_at - sent[np.searchsorted(sent, passed_at) - 1]
-    yield Row(
-        "apply_force, from the goal to the first wrench", "action", 1000 * (sent[0] - asked), "ms"
-    )
-    yield Row("wrench_watchdog's relay", "topic", 1000 * statistics.median(hops), "ms")
-    yield Row(
-        "from killing the sender to zero", "topic", 1000 * (zero_at - killed), "ms", at_most=100
-    )
 
 
 def describing(ros: Sandbox, **parameters: Any) -> tuple[Running, Any]:

@@ -31,7 +31,7 @@ def command(
         raise NonverbalError("--participant needs --dataset")
     from force_language.models.calibration import calibrate, save_calibration
     from force_language.models.translator import load_model
-    from force_language.training.prompting.calibrating import prompted_trials, trials_of
+    from force_language.training.prompting import prompted_trials, trials_of
 
     model = load_model()
     if dataset is not None:

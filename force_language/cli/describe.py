@@ -1,10 +1,12 @@
 """`force-language describe`"""
 
 import gc
+import heapq
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,69 +17,81 @@ from force_language.describing.settings import DescribeSettings
 from nonverbal_common.parameter_files import with_parameters
 
 if TYPE_CHECKING:
+    from force_language.describing.timeline import Event
     from force_language.pipeline import Utterance
 
 Recording = Annotated[
     Path, typer.Argument(help="A ROS 1 bag, a rosbag2 folder, a .mcap or .db3 file, or a table.")
 ]
 ROW = "{:>9}  {:>9}  {:<28}  {:>10}  {:>8}  {}"
+HEADINGS = ROW.format("start (s)", "end (s)", "phrase", "confidence", "peak (N)", "frame")
 
 
 def command(
     recording: Recording,
     settings: DescribeSettings,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a contact.")] = False,
     plot: Annotated[
         Path | None, typer.Option(help="Draw the forces and their phrases: a .png, .svg or .pdf.")
     ] = None,
     config: Config = None,
     namespace: Namespace = "",
 ) -> None:
-    """Give each contact in a recording its phrase."""
+    """Give each contact in a recording its phrase.
+
+    Of a guided run, the table and the plot also show what was said and what was commanded.
+    """
     settings = with_parameters(settings, config, "force_to_phrase", namespace or None)
+    from force_language.describing.phrases import RecordingDescriber
+    from force_language.describing.timeline import read_events
 
-    from force_language.describing.phrases import describe_recording
+    picture = None
+    if plot:
+        from force_language.describing.plot import RecordingPlot
+        from nonverbal_common.pictures import check_picture, save_figure
 
-    found = _plotted(recording, settings, plot) if plot else describe_recording(recording, settings)
-    said = False
-    for line in map(_json, found) if as_json else _table(found):
-        print(line, flush=True)
-        said = True
-    if not said:
+        check_picture(plot, recording)
+        picture = RecordingPlot()
+    describer = RecordingDescriber(recording, settings)
+    events = []
+    if picture or not as_json:
+        events = read_events(describer, settings.command_topic, picture)
+    try:
+        found = describer.utterances(picture)
+        first = list(islice(found, 1))  # by then the time of the first sample is known
+        if as_json:
+            lines: Iterable[str] = map(_json, chain(first, found))
+        else:
+            rows = map(_row, chain(first, found)), (_event_row(e, describer.origin) for e in events)
+            lines = chain(
+                [HEADINGS] * bool(first or events), (row for _, row in heapq.merge(*rows))
+            )
+        for line in lines:
+            print(line, flush=True)
+    finally:
+        if plot and picture and not picture.empty:  # of a damaged file, what came before the damage
+            save_figure(picture.figure(recording.resolve().name, events, describer.origin), plot)
+    if not first:
         print(f"No contact was found in {recording}.", file=sys.stderr)
     gc.freeze()  # spares the exit a search through pandas and pydantic: an eighth of a short run
 
 
-def _plotted(recording: Path, settings: DescribeSettings, path: Path) -> Iterator["Utterance"]:
-    from force_language.describing.phrases import describe_recording
-    from force_language.describing.plot import RecordingPlot
-    from nonverbal_common.pictures import check_picture, save_figure
-
-    check_picture(path, recording)
-    plot = RecordingPlot()
-    try:
-        for utterance in describe_recording(recording, settings, plot.add_samples):
-            plot.add_phrase(utterance)
-            yield utterance
-    finally:
-        if not plot.empty:  # of a damaged file, what came before the damage
-            save_figure(plot.figure(recording.resolve().name), path)
+def _row(utterance: "Utterance") -> tuple[float, str]:
+    contact, said = utterance.contact, utterance.description
+    frame = contact.frame if contact.frame.isprintable() else repr(contact.frame)
+    return contact.start, ROW.format(
+        f"{contact.start:.2f}",
+        f"{contact.end:.2f}",
+        said.phrase,
+        f"{said.confidence:.2f}" if said.direction else "",
+        f"{contact.peak:.1f}",
+        "  ".join([frame or "(sensor)", *utterance.remarks]),
+    )
 
 
-def _table(utterances: Iterable["Utterance"]) -> Iterator[str]:
-    for index, utterance in enumerate(utterances):
-        if not index:
-            yield ROW.format("start (s)", "end (s)", "phrase", "confidence", "peak (N)", "frame")
-        contact, said = utterance.contact, utterance.description
-        frame = contact.frame if contact.frame.isprintable() else repr(contact.frame)
-        yield ROW.format(
-            f"{contact.start:.2f}",
-            f"{contact.end:.2f}",
-            said.phrase,
-            f"{said.confidence:.2f}",
-            f"{contact.peak:.1f}",
-            (frame or "(sensor)") + "  cut short" * contact.cut_short,
-        )
+def _event_row(event: "Event", origin: float) -> tuple[float, str]:
+    start, end = event.start - origin, f"{event.end - origin:.2f}" * (event.end > event.start)
+    return start, f"{start:9.2f}  {end:>9}  [{event.topic}] {event.printable}".rstrip()
 
 
 def _json(utterance: "Utterance") -> str:
@@ -86,6 +100,7 @@ def _json(utterance: "Utterance") -> str:
         {
             "start": round(contact.start, 3),
             "end": round(contact.end, 3),
+            "kind": said.kind,
             "phrase": said.phrase,
             "modifier": said.modifier,
             "direction": said.direction,
@@ -99,5 +114,6 @@ def _json(utterance: "Utterance") -> str:
             "impulse": contact.impulse.round(3).tolist(),
             "frame": contact.frame,
             "cut_short": bool(contact.cut_short),
+            "clipped": utterance.clipped,
         }
     )

@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from force_language.cli.live import Namespace
 from force_language.ros.settings import ListeningSettings
+from nonverbal_common.errors import NonverbalError
 from nonverbal_common.parameter_files import set_parameters, with_parameters
 
 
@@ -27,11 +28,11 @@ def command(
 ) -> None:
     """Find the sensor's sign and rotation from a push forward and a push to the left.
 
-    Where tf gives the rotation, only the sign is found.
+    Where tf gives the rotation, only the sign is found. With torque, the grip is measured too.
     """
     from force_language.recordings.frames.orientation import find_sign, orient
     from force_language.ros.live_person import live_person
-    from force_language.training.prompting.dialogue import whole_push
+    from force_language.training.prompting import measure_grip, whole_push
 
     settings = with_parameters(settings, config, "force_to_phrase", namespace, editing=True)
     through_tf = bool(settings.frame) and not settings.rotation and not without_tf
@@ -45,9 +46,17 @@ def command(
         settings = settings.changed(frame="", rotation=(), tool_mass=0)
         requests += ["up"] * up
     with live_person(settings, namespace) as person:
-        impulses = [whole_push(f"Push {words}.", person).impulse for words in requests]
-    found = {"sign": find_sign(*impulses)} if through_tf else orient(*impulses)
+        person.tell("Hold the robot where people will, and in the same place each time.")
+        pushes = [whole_push(f"Push {words}.", person) for words in requests]
+        to_sensor = person.to_sensor_axes()
+    impulses = [push.impulse for push in pushes]
+    found: dict[str, Any] = {"sign": find_sign(*impulses)} if through_tf else orient(*impulses)
     found["sign"] *= settings.sign  # the pushes were read with the old one
+    try:
+        if (grip := measure_grip(pushes)) is not None:
+            found["grip"] = tuple(((to_sensor @ grip).round(3) + 0.0).tolist())
+    except NonverbalError as error:
+        print(f"The grip was not measured: {error}.", file=sys.stderr)
     for name, value in found.items():
         print(f"{name}: {list(value) if isinstance(value, tuple) else value}")
     if config is None:

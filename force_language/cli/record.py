@@ -31,7 +31,7 @@ def command(
 
     Each push is on disk before it is acknowledged. Run the same command again to resume.
     """
-    from force_language.training.prompting.recording import Recording
+    from force_language.training.prompting import Recording
 
     recording = Recording(dataset, participant, _listed(adverbs), _listed(directions), per_adverb)
     settings = with_parameters(settings, config, "force_to_phrase", namespace)

@@ -1,8 +1,8 @@
 """What a model says of one contact."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from force_language.vocabulary import Phrase
+from force_language.vocabulary import NO_MODIFIER, Phrase
 from nonverbal_common.arrays import Array
 
 
@@ -23,13 +23,24 @@ class Description:
     alternatives: tuple[Alternative, ...]
     latent: Array
     kind: str = "push"
-    """One of push, twist, shake, tap and double tap."""
+    """One of push, twist, shake, tap and double tap. Only a push has a direction or a modifier."""
+    sense: str = ""
+    """Which way a twist turns, such as "turn left"."""
 
     @property
     def phrase(self) -> str:
-        return str(Phrase(self.modifier, self.direction))
+        if self.kind == "push":
+            return str(Phrase(self.modifier, self.direction))
+        return self.sense or self.kind
 
     @property
     def confidence(self) -> float:
         """The direction's: it is what a robot acts on, and near-synonyms blur the modifier's."""
         return self.direction_confidence
+
+    def without_modifier(self) -> "Description":
+        return replace(self, modifier=NO_MODIFIER, modifier_confidence=0.0, alternatives=())
+
+    def as_gesture(self, kind: str, sense: str = "") -> "Description":
+        plain = self.without_modifier()
+        return replace(plain, direction="", direction_confidence=0.0, kind=kind, sense=sense)

@@ -39,7 +39,7 @@ class Model(Protocol):
     def for_person(self, trials: Sequence[Trial]) -> "Model":
         """Adapted to the person who made these pushes. A model that cannot adapt raises."""
 
-    def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
+    def describe(self, force: Array, rate_hz: float) -> Description:
         """The words for one contact of (n, 3) newtons."""
 
     def expected_impulse(self, phrase: Phrase) -> Array:

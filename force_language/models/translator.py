@@ -8,6 +8,7 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
+from force_language.contacts.gestures import classify_contact, twist_sense
 from force_language.language.adverbs import STRONG, family
 from force_language.language.embeddings import is_shipped
 from force_language.language.request import TURNS, Request
@@ -25,6 +26,8 @@ from nonverbal_common.storage import user_path
 MIN_RATE_HZ, MAX_RATE_HZ = 1, 1_000_000
 MAX_CONTACT_SECONDS = 3600
 MAX_RMS = 1e6
+# Seconds above half of the peak. Of the study's pushes, 1 in 100 is longer than the first.
+HOLD_SECONDS, USUAL_SECONDS = 2.0, 0.9
 # An embedding is a poor guide to strength: it puts "painlessly" beside "painfully". So an adverb
 # with no pushes of its own gets at most this share of a plain push, unless it is listed as strong.
 UNTRAINED_SHARE = 0.65
@@ -64,9 +67,16 @@ class Translator:
             raise NonverbalError(
                 f"one contact may last {MAX_CONTACT_SECONDS} s, not {len(forces) / rate_hz:.0f} s"
             )
-        if torques is not None and grip is not None:
-            torques = torques - np.cross(_checked("grip", np.atleast_2d(grip)), forces)
-        return self.model.describe(forces, rate_hz, torques)
+        if torques is not None and not torques.any():  # a sensor that measures none
+            torques = None
+        if grip is not None:
+            lever = _checked_grip(grip)
+            torques = None if torques is None else torques - np.cross(lever, forces)
+        kind = classify_contact(forces, torques, rate_hz, about_grip=grip is not None)
+        said = self.model.describe(forces, rate_hz * _hold_speedup(forces, rate_hz))
+        if kind == "twist" and torques is not None:
+            return said.as_gesture(kind, twist_sense(torques))
+        return said if kind == "push" else said.as_gesture(kind)
 
     def generate(
         self,
@@ -128,6 +138,20 @@ def load_model(path: str | PathLike[str] | None = None, person: str | None = Non
     if not person:
         return translator
     return translator.for_person([push.trial() for push in load_calibration(person).pushes])
+
+
+def _hold_speedup(force: Array, rate_hz: float) -> float:
+    """A hold lasts as long as the task needs, so it is judged as if it were of the usual length."""
+    sizes = np.linalg.norm(force, axis=1)
+    seconds = np.count_nonzero(sizes > np.percentile(sizes, 98) / 2) / rate_hz
+    return seconds / USUAL_SECONDS if seconds > HOLD_SECONDS else 1.0
+
+
+def _checked_grip(grip: ArrayLike) -> Array:
+    try:
+        return _checked("grip", [grip])  # type: ignore[list-item]
+    except NonverbalError:
+        raise NonverbalError(f"grip must be x, y and z in metres, not {grip!r:.60}") from None
 
 
 def _checked(name: str, values: ArrayLike) -> Array:

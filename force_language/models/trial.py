@@ -24,6 +24,8 @@ class Trial:
     force: Array
     """(n, 3) newtons, evenly spaced in time."""
     rate_hz: float
+    torque: Array | None = None
+    """(n, 3) newton metres about the sensor, where it was recorded."""
 
     @cached_property
     def curve(self) -> Array:

@@ -1,23 +1,21 @@
-"""A subscription that is emptied in batches, because waking the executor costs ten takes."""
+"""Subscriptions that are emptied in batches, because waking the executor costs ten takes."""
 
 import math
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 
 from nonverbal_common.arrays import Array
-from nonverbal_common.errors import NonverbalError
+from nonverbal_common.ros.rclpy_internals import take_over_clock
+from nonverbal_common.ros.topics import SENSOR, Delivery, MatchedSubscription, Policy
 
 DEPTH = 5000  # the most that Fast DDS keeps without an XML profile
-BEST_EFFORT = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
-RELIABLE = QoSProfile(depth=DEPTH)
+RELIABLE = Delivery(reliable=True).profile(DEPTH)
 TICKS_KEPT = 2000
 
 
@@ -30,65 +28,36 @@ class Batch:
 
     @property
     def fills_queue_in(self) -> float:
-        """Seconds in which messages that come at this pace would fill an empty inbox."""
+        """Seconds in which messages that come at this pace would fill an empty queue."""
         if len(self.sent) < 2:
             return math.inf
-        return DEPTH * float(np.ptp(self.sent)) / (len(self.sent) - 1)
+        return DEPTH * float(self.sent.max() - self.sent.min()) / (len(self.sent) - 1)
 
 
-class BatchSubscription:
-    def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile = BEST_EFFORT) -> None:
-        self.kind, self.qos = kind, qos
+class BatchSubscription(MatchedSubscription):
+    def __init__(
+        self, node: Node, topic: str, type_names: Sequence[str], qos: Policy = SENSOR
+    ) -> None:
+        super().__init__(node, topic, type_names, qos=qos, depth=DEPTH, raw=True)
         self.lost = 0
         """Gaps in the publisher's numbering. Humble does not pass the numbers on."""
-        self._node = node
         self._last_number: int | None = None
-        try:
-            self._subscription = node.create_subscription(
-                kind, topic, lambda _: None, qos, callback_group=_NeverRun(), raw=True
-            )
-        except RuntimeError as error:  # rclpy's own words for it are "invalid allocator"
-            raise NonverbalError(
-                f"cannot listen for {kind.__name__} on {topic}: does another of this node's"
-                " settings, or one of its outputs, name that topic too?"
-            ) from error
 
-    def take(self) -> Batch:
-        taken: list[tuple[bytes, dict[str, Any]]] = []
-        with (handle := self._subscription.handle):
-            while len(taken) < DEPTH and (message := handle.take_message(self.kind, True)):
-                taken.append(message)
-        if taken:
-            self._count_lost(taken[-1][1].get("publication_sequence_number"), len(taken))
-        sent = np.array([info["source_timestamp"] / 1e9 for _, info in taken])
-        return Batch([payload for payload, _ in taken], sent)
-
-    def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
-
-    def _count_lost(self, number: int | None, count: int) -> None:
-        if number and self._last_number:
-            missing = number - self._last_number - count
-            if missing > 0 and self._subscription.get_publisher_count() == 1:
-                self.lost += missing
-        self._last_number = number
-
-
-class _NeverRun(CallbackGroup):
-    """Executors leave what cannot run out of their wait set, so its messages wake nobody."""
-
-    def can_execute(self, entity: Any) -> bool:
-        return False
+    def take_batch(self) -> Batch:
+        if taken := self.take():
+            number = taken[-1].number
+            if number and self._last_number and len(self.publishers) == 1:
+                self.lost += max(number - self._last_number - len(taken), 0)
+            self._last_number = number
+        return Batch([each.message for each in taken], np.array([each.sent for each in taken]))
 
 
 class SimClock:
-    """Takes over from the subscription that rclpy made for `use_sim_time`."""
+    """Simulated time. A simulator sends /clock as often as a sensor sends forces."""
 
     def __init__(self, node: Node) -> None:
-        (original,) = [entry for entry in node.subscriptions if entry.msg_type is Clock]
-        self._set_node_clock = original.callback
-        node.destroy_subscription(original)
-        self._subscription = BatchSubscription(node, Clock, original.topic)
+        topic, self._set_node_clock = take_over_clock(node)
+        self._subscription = BatchSubscription(node, topic, ["rosgraph_msgs/msg/Clock"])
         self._sent = self._time = np.empty(0)
 
     @property
@@ -96,7 +65,7 @@ class SimClock:
         return float(self._time[-1]) if len(self._time) else None
 
     def update(self) -> None:
-        ticks = self._subscription.take()
+        ticks = self._subscription.take_batch()
         if ticks.payloads:
             self._set_node_clock(deserialize_message(ticks.payloads[-1], Clock))
             self._sent = np.append(self._sent[-TICKS_KEPT:], ticks.sent)

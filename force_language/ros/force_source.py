@@ -1,156 +1,127 @@
-"""A live force topic as samples in the frame that words refer to."""
+"""A live force topic, with its clock, tf and odometry, fed to the pipeline."""
 
 import math
 import time
+from collections.abc import Iterator
+from itertools import pairwise
 
-from geometry_msgs.msg import WrenchStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
-from force_language.recordings.frames import NoTransform, Reframer, Transforms
+from force_language.models.translator import Translator
+from force_language.pipeline import Pipeline, Utterance
+from force_language.recordings.frames import NoTransform, Transforms
 from force_language.recordings.wrenches import FORCE_TYPES, decode_wrenches
-from force_language.ros.batch_subscription import (
-    BEST_EFFORT,
-    RELIABLE,
-    Batch,
-    BatchSubscription,
-    SimClock,
-)
+from force_language.ros.batch_subscription import BatchSubscription, SimClock
 from force_language.ros.settings import ListeningSettings
 from force_language.ros.transform_listener import TransformListener
 from force_language.samples import Samples
 from nonverbal_common.arrays import Array
-from nonverbal_common.ros.topics import Delivery, message_class
+from nonverbal_common.ros.topics import EVENTS, SENSOR
 
-USUAL_TYPE = "geometry_msgs/msg/WrenchStamped"
-SILENCE = 1.5
-"""Seconds without a usable sample that end a stream. The detector bridges shorter gaps."""
-LOOK_PERIOD = 0.1
+SILENCE = 1.5  # s without a usable sample that end a stream; the detector bridges shorter gaps
 QUEUE_SHARE = 0.1  # the rest is for the time that a batch takes, and for a late timer
+OWN_OUTPUTS = ("human_wrench", "wrench_command", "wrench_reference")
 
 
 class ForceSource:
-    """Needs no executor: call `read` some tens of times a second."""
+    """Call `read` some tens of times a second."""
 
-    def __init__(self, node: Node, settings: ListeningSettings) -> None:
+    def __init__(self, node: Node, settings: ListeningSettings, model: Translator) -> None:
+        self._node, self._settings = node, settings
         self._clock = SimClock(node) if node.get_parameter("use_sim_time").value else None
-        self._tf = None
+        self._tf = self._odometry = None
         if settings.frame and not settings.rotation:
             self._tf = TransformListener(node, settings)
-        self._settings = settings
-        self._reframer = Reframer(settings, self._tf.transforms if self._tf else Transforms())
-        self.inbox = WrenchSubscription(node, settings.topic, lossless=self._clock is not None)
-        self._arrived_at = self._read_at = self._looked_at = time.monotonic()
-        self._read_at_stream = self.now
-        self._no_transform = ""
+        if settings.odometry_topic:
+            self._odometry = BatchSubscription(
+                node, settings.odometry_topic, ["nav_msgs/msg/Odometry"]
+            )
+        self.transforms = self._tf.transforms if self._tf else Transforms()
+        self.pipeline = Pipeline(model, settings, self.transforms)
+        # Waiting for a resend would stall a live stream for longer than the lost sample is worth.
+        qos = EVENTS if self._clock else SENSOR
+        self.wrenches = BatchSubscription(node, settings.topic, list(FORCE_TYPES), qos)
+        self.sensor_frame = settings.sensor_frame
+        self.newest = -math.inf
+        """When the newest sample was sent."""
         self.read_within = math.inf
         """Seconds within which to read again, so that a replay at full speed loses nothing."""
+        self._arrived_at = self._fed_at = time.monotonic()
+        self._fed_at_stream, self._no_transform = self._stream_time(), ""
 
-    def read(self) -> list[Samples]:
-        now = time.monotonic()
-        batch = self.inbox.take()
+    def read(self, period: float = math.inf) -> Iterator[list[Utterance]]:
+        """Feed what has come, `period` seconds at a time, and give the phrases of each piece."""
+        before, runs = self.newest, self._take()
+        for run in runs:
+            self.newest = float(run.received[-1])
+            periods = (self.newest - max(before, run.received[0] - period)) / period
+            count = min(max(round(periods), 1), len(run)) if math.isfinite(periods) else 1
+            for start, end in pairwise(len(run) * index // count for index in range(count + 1)):
+                try:
+                    said = self.pipeline.feed(run if count == 1 else run[start:end])
+                except NoTransform as error:
+                    self._no_transform = str(error)
+                    continue
+                self._fed_at, self._fed_at_stream = time.monotonic(), self._stream_time()
+                yield said
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the stream has fallen silent. One that is paused with its clock has not."""
+        if time.monotonic() - self._fed_at < SILENCE:
+            return False
+        paused = abs(self._stream_time() - self._fed_at_stream) < SILENCE
+        return not (self.wrenches.publishers and paused)
+
+    @property
+    def problem(self) -> str:
+        """Why no samples are coming, once that has lasted."""
+        topic = self.wrenches.topic
+        if not self.stopped:
+            return ""
+        if time.monotonic() - self._arrived_at < SILENCE:
+            return f"{topic}: {self._no_transform}"
+        if self.wrenches.problem:
+            return self.wrenches.problem
+        if self.wrenches.publishers:
+            return f"nothing is arriving on {topic}, although it has a publisher"
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if FORCE_TYPES.keys() & types
+            and not name.endswith(OWN_OUTPUTS)
+            and self._node.count_publishers(name)
+        ]
+        # A discovery server shows a node only the topics that it uses.
+        hint = f" (other force topics: {', '.join(others[:10])})" if others else ""
+        return f"nothing publishes on {topic}{hint}"
+
+    def _take(self) -> list[Samples]:
+        batch = self.wrenches.take_batch()
         self.read_within = batch.fills_queue_in * QUEUE_SHARE
         # After the wrenches, so that whatever was sent before the last of them is here too.
         if self._clock:
             self._clock.update()
         if self._tf:
-            self._tf.update(self.received_at)
+            self._tf.update(self._received_at)
+        if self._odometry and (motion := self._odometry.take_batch()).payloads:
+            for sent, payload in zip(self._received_at(motion.sent), motion.payloads, strict=True):
+                self.pipeline.feed_odometry(float(sent), deserialize_message(payload, Odometry))
         if not batch.payloads:
-            if now - max(self._arrived_at, self._looked_at) > LOOK_PERIOD:
-                self._looked_at = now
-                self.inbox.match_publishers()
             return []
-        self._arrived_at = now
-        runs = decode_wrenches(batch.payloads, self.inbox.type_name, self.received_at(batch.sent))
-        if self._tf and runs:
-            self._tf.needed_for(self._settings.frame, self._settings.sensor_frame or runs[-1].frame)
-        try:
-            runs = [self._reframer.apply(run) for run in runs]
-        except NoTransform as error:
-            self._no_transform = str(error)
-            return []
-        self._no_transform, self._read_at, self._read_at_stream = "", now, self.now
+        self._arrived_at = time.monotonic()
+        received = self._received_at(batch.sent)
+        if runs := decode_wrenches(batch.payloads, self.wrenches.type_name, received):
+            self.sensor_frame = self._settings.sensor_frame or runs[-1].frame
+            if self._tf:
+                self._tf.needed_for(self._settings.frame, self.sensor_frame)
         return runs
 
-    def received_at(self, sent: Array) -> Array:
+    def _received_at(self, sent: Array) -> Array:
         return self._clock.at(sent) if self._clock else sent
 
-    @property
-    def now(self) -> float:
-        """Seconds, passing as fast as the stream's do."""
+    def _stream_time(self) -> float:
+        """Seconds that pass as fast as the stream's do."""
         return (self._clock and self._clock.now) or time.monotonic()
-
-    @property
-    def stopped(self) -> bool:
-        """Whether the stream has fallen silent. One that is paused with its clock has not."""
-        if time.monotonic() - self._read_at < SILENCE:
-            return False
-        return not self.inbox.published or abs(self.now - self._read_at_stream) >= SILENCE
-
-    @property
-    def problem(self) -> str:
-        """Why no samples are coming, once that has lasted."""
-        topic = self.inbox.topic
-        if not self.stopped:
-            return ""
-        if time.monotonic() - self._arrived_at < SILENCE:
-            return f"{topic}: {self._no_transform}"
-        if self.inbox.wrong_type:
-            return f"{topic} carries {self.inbox.wrong_type}, not {' or '.join(FORCE_TYPES)}"
-        if self.inbox.published:
-            return f"nothing is arriving on {topic}, although it has a publisher"
-        others = ", ".join(self.inbox.others()[:10]) or "none"
-        return f"nothing publishes on {topic} (other force topics: {others})"
-
-
-class WrenchSubscription:
-    """Listens for the usual type from the start, and changes over if the publisher has another.
-
-    A live sensor is read best effort: waiting for a resend would stall the stream for longer than
-    the lost sample is worth. `lossless` reads a reliable publisher reliably, for fast replay.
-    """
-
-    def __init__(self, node: Node, topic: str, *, lossless: bool) -> None:
-        self.topic = node.resolve_topic_name(topic)
-        self.type_name = USUAL_TYPE
-        self.published = False
-        self.wrong_type = ""
-        self._node, self._topic, self._lossless = node, topic, lossless
-        self._inbox = BatchSubscription(
-            node, WrenchStamped, topic, RELIABLE if lossless else BEST_EFFORT
-        )
-
-    @property
-    def lost(self) -> int:
-        return self._inbox.lost
-
-    def take(self) -> Batch:
-        return self._inbox.take()
-
-    def match_publishers(self) -> None:
-        """Call this while nothing arrives."""
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        usable = [publisher for publisher in publishers if publisher.topic_type in FORCE_TYPES]
-        self.published = bool(publishers)
-        self.wrong_type = publishers[0].topic_type if publishers and not usable else ""
-        if not usable:
-            return
-        reliable = all(Delivery.offered_by(publisher).reliable for publisher in usable)
-        qos = RELIABLE if self._lossless and reliable else BEST_EFFORT
-        types = [publisher.topic_type for publisher in usable]
-        if self.type_name not in types or qos is not self._inbox.qos:
-            self._inbox.close()
-            self.type_name = types[0]
-            self._inbox = BatchSubscription(
-                self._node, message_class(self.type_name), self._topic, qos
-            )
-
-    def others(self) -> list[str]:
-        """The other force sensors' topics that are being published."""
-        return [
-            name
-            for name, types in self._node.get_topic_names_and_types()
-            if name != self.topic
-            and not name.endswith(("wrench_command", "wrench_reference"))
-            and any(kind in FORCE_TYPES for kind in types)
-            and self._node.count_publishers(name)
-        ]

@@ -1,70 +1,78 @@
-"""A force topic in, a phrase for each contact out."""
+"""A force topic in; the person's wrench, and a phrase for each stroke, out."""
 
+import math
+import time
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import WrenchStamped
 from nonverbal_hri.msg import ForceDirection, ForcePhrase
-from std_msgs.msg import String
+from std_msgs.msg import Empty, Header, String
 from std_srvs.srv import SetBool, Trigger
+from visualization_msgs.msg import MarkerArray
 
 from force_language.models.translator import load_model
-from force_language.pipeline import Pipeline, Utterance
+from force_language.pipeline import Utterance
+from force_language.ros import messages
 from force_language.ros.force_source import ForceSource
-from force_language.ros.markers import Markers
-from force_language.ros.messages import direction_message, phrase_message
-from force_language.ros.own_motion import BaseVelocity, Commands
 from force_language.ros.settings import ForceToPhraseSettings
+from force_language.ros.wrench_messages import wrench_message
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import Health, SuiteNode
 
-IDLE_POLL = 0.1
-CONTACT_POLL = 0.04  # also the pace of force_direction and of the markers
+# Seconds between two reads of the sensor.
+WRENCH_POLL, CONTACT_POLL, IDLE_POLL, SHORTEST_POLL = 0.01, 0.02, 0.1, 0.0005
 SILENT_POLL = 0.015  # a replay that starts at full speed fills the queue in about 0.035 s
-SHORTEST_POLL = 0.0005
+DISPLAY_PERIOD = 0.035  # s between two directions or markers
+FAULT_SHOWN = 2.0  # s, so that a brief fault reaches the next diagnostics
 PHRASES_QUEUED = 100  # a fast replay gives several at once
 
 
 class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
-    """Reads in batches, and comes back sooner only when a contact may be about to end."""
+    """Reads in batches, and no more often than its subscribers need."""
 
     def __init__(self) -> None:
         super().__init__("force_to_phrase", ForceToPhraseSettings)
         settings = self.settings
-        self._pipeline = Pipeline(load_model(settings.model, settings.person), settings)
-        self._detector = self._pipeline.detector
+        model = load_model(settings.model, settings.person)
         self._phrases = self.create_publisher(ForcePhrase, "force_phrase", PHRASES_QUEUED)
         self._texts = self.create_publisher(String, "force_phrase/text", PHRASES_QUEUED)
         self._directions = self.create_publisher(ForceDirection, "force_direction", 10)
-        self._markers = Markers(self)
-        self._commands = self._base = None
-        if settings.command_topic not in ("", settings.topic):
-            self._commands = Commands(self, settings.command_topic)
-        if settings.odometry_topic:
-            self._base = BaseVelocity(self, settings.odometry_topic)
-        self._source = ForceSource(self, settings)
-        self._enabled, self._warn_above = True, 0
-        self._frame, self._problem, self._said = settings.frame, "", 0
+        self._wrenches = self.create_publisher(WrenchStamped, "human_wrench", 10)
+        self._markers = self.create_publisher(MarkerArray, "force_markers", 10)
+        self._stops = self.create_publisher(Empty, "stop", 10)
+        self._source = ForceSource(self, settings, model)
+        if self._source.wrenches.topic == self._wrenches.topic_name:
+            raise NonverbalError("topic names human_wrench, which is this node's own output")
+        self._pipeline = self._source.pipeline
+        self._enabled, self._has_heading, self._shown_at = True, False, -math.inf
+        self._problem, self._said, self._warn_above = "", 0, 0
         self.serve(Trigger, "~/tare", self._tare)
         self.serve(SetBool, "~/enable", self._enable)
         self._timer = self.every(SILENT_POLL, self._poll)
-        self.get_logger().info(f"listening on {self._source.inbox.topic}")
+        self.get_logger().info(f"listening on {self._source.wrenches.topic}")
 
     def health(self) -> Health:
-        problem, sensor = self._source.problem, self._detector.health
+        wrenches, sensor = self._source.wrenches, self._pipeline.detector.health
         self._warn_of_losses(sensor.samples)
+        problem = self._source.problem
+        if not problem and len(wrenches.publishers) > 1:
+            problem = f"two sensors or more publish on {wrenches.topic}"
         if problem and problem != self._problem:
             self.get_logger().warning(problem)
         self._problem = problem
+        if not problem and (fault := self._pipeline.fault(FAULT_SHOWN)):
+            problem = f"{wrenches.topic}: {fault}"
         values = {
-            "topic": self._source.inbox.topic,
+            "topic": wrenches.topic,
             "input rate (Hz)": 0 if self._source.stopped else round(sensor.rate_hz),
             "samples": sensor.samples,
             "dropped samples": sensor.dropped,
-            "lost in transit": self._source.inbox.lost,
+            "lost in transit": wrenches.lost,
             "bias (N)": np.round(sensor.bias, 2).tolist(),
             "noise (N)": round(sensor.noise, 3),
             "threshold (N)": round(sensor.threshold, 2),
-            "frame": self._frame,
+            "frame": self._pipeline.reframed.frame or self.settings.frame,
             "profile": self.settings.person,
             "enabled": self._enabled,
             "phrases": self._said,
@@ -75,10 +83,72 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         if settings.person != self.settings.person or settings == self.settings:
             # Set to the same name again, a profile that was calibrated anew is read anew.
             self._pipeline.model = load_model(settings.model, settings.person)
-        self._detector.configure(settings)
+        self._pipeline.detector.configure(settings)
+
+    def _poll(self) -> None:
+        streaming, fed = bool(self._wrenches.get_subscription_count()), False
+        for utterances in self._source.read(WRENCH_POLL if streaming else math.inf):
+            fed = True
+            if streaming:
+                self._send_wrench()
+            self._say(utterances)
+        if not fed and self._source.stopped:
+            self._say(self._pipeline.finish())
+        if time.monotonic() - self._shown_at >= DISPLAY_PERIOD:
+            self._show_contact(fed)
+        seconds = min(self._poll_period(streaming, fed), self._source.read_within)
+        if (period := int(1e9 * max(seconds, SHORTEST_POLL))) != self._timer.timer_period_ns:
+            self._timer.timer_period_ns = period
+            self._timer.reset()
+
+    def _poll_period(self, streaming: bool, fed: bool) -> float:
+        if not (fed or self._source.wrenches.publishers):
+            return IDLE_POLL
+        if streaming:
+            return WRENCH_POLL
+        if not fed:
+            return SILENT_POLL
+        watched = self._pipeline.detector.in_contact or self._markers.get_subscription_count()
+        return CONTACT_POLL if watched else IDLE_POLL
+
+    def _send_wrench(self) -> None:
+        if len(wrench := self._pipeline.human_wrench):
+            # The sensor's computer may keep another time, so only the age within the batch is its.
+            age = max(self._source.newest - wrench.received[0], 0.0)
+            header = Header(stamp=messages.stamp(self.now() - age), frame_id=wrench.frame)
+            torque = np.zeros(3) if wrench.torque is None else wrench.torque
+            self._wrenches.publish(wrench_message(np.append(wrench.force, torque), header))
+
+    def _say(self, utterances: list[Utterance]) -> None:
+        for utterance in utterances:
+            message = messages.phrase_message(utterance)
+            if message.kind == "double tap":
+                self._stops.publish(Empty())
+            if not self._enabled:
+                continue
+            self._phrases.publish(message)
+            self._texts.publish(String(data=message.phrase))
+            self._markers.publish(messages.label(message.phrase, message.header.frame_id))
+            self._said += 1
+            notes = [f"confidence {message.confidence:.2f}"] * (message.kind == "push")
+            notes += utterance.remarks
+            self.get_logger().info(message.phrase + (f" ({', '.join(notes)})" if notes else ""))
+
+    def _show_contact(self, fed: bool) -> None:
+        heading, frame = self._pipeline.heading, self._pipeline.reframed.frame
+        if heading is None and self._has_heading:
+            self._directions.publish(messages.no_direction(self._source.newest, frame))
+        self._has_heading = heading is not None
+        if not fed:
+            return
+        self._shown_at = time.monotonic()
+        if heading is not None:
+            self._directions.publish(messages.direction_message(heading, frame))
+        if self._markers.get_subscription_count():
+            self._markers.publish(messages.arrow(self._pipeline.human_wrench.force.sum(0), frame))
 
     def _warn_of_losses(self, samples: int) -> None:
-        lost = self._source.inbox.lost
+        lost = self._source.wrenches.lost
         if lost > self._warn_above and lost > samples / 4:
             self._warn_above = 2 * lost
             self.get_logger().warning(
@@ -86,60 +156,15 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
                 " poor, or a replay is too fast"
             )
 
-    def _poll(self) -> None:
-        runs = self._source.read()
-        commanded = self._commands is not None and self._commands.pushing(self._source.now)
-        self._detector.muted = commanded or not self._enabled
-        if self._base is not None:
-            for received, velocity in self._base.take(self._source.received_at):
-                self._detector.moving(received, velocity)
-        for samples in runs:
-            self._frame = samples.frame
-            self._say(self._pipeline.feed(samples))
-        if runs:
-            self._show_contact()
-            self._come_back_in(min(self._next_poll(), self._source.read_within))
-            return
-        if self._source.stopped:
-            self._say(self._pipeline.finish())
-        # The sample that was due is late, or the stream is silent: ask less and less often.
-        longest = SILENT_POLL if self._source.inbox.published else IDLE_POLL
-        self._come_back_in(min(1.1 * self._timer.timer_period_ns / 1e9, longest))
-
-    def _next_poll(self) -> float:
-        return CONTACT_POLL if self._detector.in_contact or self._markers.wanted else IDLE_POLL
-
-    def _come_back_in(self, seconds: float) -> None:
-        period = int(1e9 * min(max(seconds, SHORTEST_POLL), IDLE_POLL))
-        if period != self._timer.timer_period_ns:
-            self._timer.timer_period_ns = period
-            self._timer.reset()
-
-    def _say(self, utterances: list[Utterance]) -> None:
-        for utterance in utterances:
-            message = phrase_message(utterance)
-            self._phrases.publish(message)
-            self._texts.publish(String(data=message.phrase))
-            if self._markers.wanted:
-                self._markers.show_phrase(message.phrase, message.header.frame_id)
-            self._said += 1
-            cut = ", cut short" if message.cut_short else ""
-            self.get_logger().info(f"{message.phrase} (confidence {message.confidence:.2f}{cut})")
-
-    def _show_contact(self) -> None:
-        if (heading := self._pipeline.heading) is not None:
-            self._directions.publish(direction_message(heading, self._frame))
-        if self._markers.wanted:
-            self._markers.show_force(self._detector.force, self._frame)
-
     def _tare(self, request: Any, response: Any) -> str:
         if problem := self._source.problem:
             raise NonverbalError(problem)
         self._poll()
-        self._detector.tare()
-        return "what the sensor reads now is rest"
+        self._pipeline.detector.tare()
+        return "what the sensor reads now is its bias"
 
     def _enable(self, request: Any, response: Any) -> str:
         self._poll()
         self._enabled = request.data
-        return "enabled" if self._enabled else "disabled: rest is still followed"
+        self._pipeline.detector.muted = not self._enabled
+        return "enabled" if self._enabled else "disabled: the bias is still followed"

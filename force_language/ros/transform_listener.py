@@ -5,24 +5,24 @@ from functools import partial
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from force_language.recordings.frames import NoTransform, Transforms
 from force_language.ros.batch_subscription import BatchSubscription
 from force_language.ros.settings import TransformSettings
 from nonverbal_common.arrays import Array
+from nonverbal_common.ros.topics import Delivery
 
-STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+TYPES = ["tf2_msgs/msg/TFMessage"]
+LATCHED = Delivery(reliable=True, latched=True)
+STATIC = LATCHED.profile(depth=100)
 
 
 class TransformListener:
     def __init__(self, node: Node, settings: TransformSettings) -> None:
-        from tf2_msgs.msg import TFMessage  # only needed where a frame is set
-
         self.transforms = Transforms()
         self._fixed = Transforms()
-        self._subscribe = partial(BatchSubscription, node, TFMessage, settings.tf_topic)
-        self._static = BatchSubscription(node, TFMessage, settings.tf_static_topic, STATIC)
+        self._subscribe = partial(BatchSubscription, node, settings.tf_topic, TYPES)
+        self._static = BatchSubscription(node, settings.tf_static_topic, TYPES, lambda _: {LATCHED})
         self._moving: BatchSubscription | None = self._subscribe()
         self._needed_for: tuple[str, str] | None = None
 
@@ -41,9 +41,9 @@ class TransformListener:
             self._moving = None
 
     def update(self, received_at: Callable[[Array], Array]) -> None:
-        if fixed := self._static.take().payloads:
+        if fixed := self._static.take_batch().payloads:
             for transforms in (self.transforms, self._fixed):
                 transforms.add(fixed, 0.0, static=True)
             self._needed_for = None
-        if self._moving is not None and (batch := self._moving.take()).payloads:
+        if self._moving is not None and (batch := self._moving.take_batch()).payloads:
             self.transforms.add(batch.payloads, received_at(batch.sent))

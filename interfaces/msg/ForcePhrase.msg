@@ -1,9 +1,9 @@
 # One contact, in words. The header has the frame that the words refer to, and the contact's end.
 std_msgs/Header header
 string kind                       # push, twist, shake, tap or double tap
-string phrase                     # "softly forward"
+string phrase                     # "softly forward"; a twist's sense, such as "turn left"; or the kind
 string modifier                   # "softly", or "" for none
-string direction                  # "forward", or a pair in alphabetical order: "down forward"
+string direction                  # "forward", or a pair in alphabetical order: "down forward"; empty for all but a push
 float32 confidence                # probability that the direction is the one meant
 float32 modifier_confidence       # probability that the modifier is the very word meant
 PhraseAlternative[] alternatives  # likeliest first

@@ -77,7 +77,8 @@ def test_uneven_times_are_resampled(tmp_path):
         (TRIALS, FORCES + "a,0,0,0,1\n", "rising times"),
         (TRIALS, FORCES.replace("0.01", "10").replace("0.02", "20"), "must be in seconds"),
         (TRIALS, FORCES.replace("2.5", "nan"), "line 3.*finite"),
-        (TRIALS, FORCES.replace("2.5", "1e30"), "at most 100,000 N"),
+        (TRIALS, FORCES.replace("2.5", "1e30"), "at most 100,000"),
+        (TRIALS, FORCES.replace("fz", "fz,tx").replace(".5", ".5,1"), "torques must be finite"),
     ],
 )
 def test_a_faulty_set_is_refused_with_the_cause(tmp_path, trials, forces, cause):
@@ -88,9 +89,9 @@ def test_a_faulty_set_is_refused_with_the_cause(tmp_path, trials, forces, cause)
 def test_a_later_version_is_neither_read_nor_added_to(tmp_path):
     append_trial(tmp_path, "ann", UP, PUSH, 100)
     mark = tmp_path / "dataset.json"
-    mark.write_text(mark.read_text().replace('"version": 1', '"version": 2'))
+    mark.write_text(mark.read_text().replace('"version": 2', '"version": 3'))
     for use in (load_dataset, lambda folder: append_trial(folder, "ann", UP, PUSH, 100)):
-        with pytest.raises(NonverbalError, match="version 2"):
+        with pytest.raises(NonverbalError, match="version 3"):
             use(tmp_path)
 
 
@@ -123,6 +124,13 @@ def test_a_packed_set_without_a_last_newline_can_be_added_to(tmp_path):
     before = load_dataset(tmp_path)
     added = append_trial(tmp_path, "bob", UP, PUSH, 100)
     assert contents(load_dataset(tmp_path)) == contents([*before, added])
+
+
+def test_torque_is_kept_beside_the_trials_of_version_1(tmp_path):
+    before = load_dataset(written(tmp_path, forces=FORCES.replace("a,0.01", "\na,0.01")))
+    added = [append_trial(tmp_path, "bob", UP, PUSH, 100, torque=each) for each in (PUSH / 4, None)]
+    assert contents(load_dataset(tmp_path)) == contents([*before, *added])
+    assert [trial.torque is None for trial in load_dataset(tmp_path)] == [True, False, True]
 
 
 def test_a_set_with_columns_of_its_own_is_left_as_it_is(tmp_path):

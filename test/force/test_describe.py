@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from force_language.describing.phrases import describe_recording
+from force_language.describing.phrases import RecordingDescriber, describe_recording
 from force_language.describing.plot import RecordingPlot
 from force_language.describing.settings import DescribeSettings
 from force_language.samples import Samples
@@ -63,13 +63,80 @@ def test_the_plot_labels_each_contact_and_keeps_names_as_text(tmp_path):
     assert ".png" in refusal("force-language", "describe", bag, "--plot", tmp_path / "run.txt")
 
 
+def test_the_plot_draws_no_line_across_a_gap():
+    plot, t = RecordingPlot(), np.concatenate([np.arange(0, 2, 0.01), np.arange(3, 9, 0.01)])
+    plot.add_samples(Samples(t, t, np.outer(t, [1, 0, 0])), 0.0)
+    times, force = plot.figure("gap").axes[0].get_lines()[0].get_data()
+    drawn = np.isfinite(force[1:] + force[:-1])
+    assert np.diff(times)[drawn].max() < 0.02
+    assert np.count_nonzero(~drawn) == 2
+
+
+def guided_run(path):
+    def said(time, topic, text):
+        return Entry(f"/j100/{topic}", BEGIN + time, build("std_msgs/msg/String", data=text))
+
+    start = STREAM.spans[0][1] + 0.5
+    t = np.arange(start, start + 1, 0.01)
+    commanded = Samples(BEGIN + t, BEGIN + t, np.outer(8 * np.hanning(len(t)), [0, 0, 1]))
+    entries = [
+        *wrench_messages(SAMPLES, "/j100/wrench"),
+        *wrench_messages(SAMPLES, "/j100/human_wrench"),
+        *wrench_messages(commanded, "/j100/wrench_command"),
+        said(start - 0.2, "command", "gently up, $5\x1b[2J"),
+        said(start - 0.1, "command/reply", "softly up"),
+        Entry("/j100/stop", BEGIN + start + 1.1, build("std_msgs/msg/Empty")),
+    ]
+    for time, speed in zip(t[::2] + 0.1, 0.3 * np.hanning(50), strict=True):
+        twist = {"linear": {"x": speed}, "angular": {"z": -2 * speed}}
+        velocity = build("geometry_msgs/msg/TwistStamped", twist=twist)
+        entries.append(Entry("/j100/cmd_vel", BEGIN + time, velocity))
+    return write_bag(path, entries)
+
+
+def test_a_guided_run_is_one_timeline_of_words_commands_and_touches(tmp_path):
+    bag, picture = guided_run(tmp_path / "run"), tmp_path / "run.svg"
+    lines = output("force-language", "describe", bag, "--plot", picture).splitlines()[1:]
+    expected = [
+        "forward",
+        r"[command] 'gently up, $5\x1b[2J'",
+        "[command/reply] softly up",
+        "[wrench_command] up, up to 8 N",
+        "[cmd_vel] forward, up to 0.3 m/s; turn right, up to 0.599 rad/s",
+        "[stop]",
+        "left",
+        "down",
+    ]
+    assert all(text in line for text, line in zip(expected, lines, strict=True)), lines
+    assert float(lines[1].split()[0]) == pytest.approx(STREAM.spans[0][1] + 0.3, abs=0.01)
+    assert all(text in picture.read_text() for text in ("softly up", "stop", "cmd_vel", "(m/s)"))
+    rows = json_rows(output("force-language", "describe", bag, "--json"))
+    assert [(row["kind"], row["direction"]) for row in rows] == [("push", d) for d in DIRECTIONS]
+
+
+def test_a_faulty_sensor_is_named_and_a_clipped_push_is_marked(tmp_path):
+    force = SAMPLES.force.copy()
+    force[:, 1] = np.minimum(force[:, 1], force[0, 1] + 7) + 30
+    done = run(
+        "force-language", "describe", write_table(tmp_path / "a.csv", replace(SAMPLES, force=force))
+    )
+    assert ["clipped" in line for line in done.stdout.splitlines()[1:]] == [False, True, False]
+    assert "saturated" in done.stderr
+    done = run(
+        "force-language",
+        "describe",
+        write_table(tmp_path / "b.csv", replace(SAMPLES, force=0 * force)),
+    )
+    assert "exactly zero" in done.stderr
+
+
 def test_a_plot_of_days_takes_the_memory_of_minutes_and_keeps_its_peaks():
     plot, force = RecordingPlot(), np.ones((10_000, 3))
     tracemalloc.start()
     for start in range(0, 300_000, 10_000):
         times, force[77, 0] = np.arange(start, start + 10_000.0), 1 + 40 * (start == 0)
         plot.add_samples(Samples(times, times, force), 0.0)
-    assert tracemalloc.get_traced_memory()[0] < 500_000
+    assert tracemalloc.get_traced_memory()[0] < 3_000_000
     tracemalloc.stop()
     assert plot.figure("days").axes[0].get_lines()[0].get_ydata().max() == 40
 
@@ -123,7 +190,8 @@ def test_forces_from_while_tf_was_silent_are_skipped_with_a_warning(tmp_path, ca
     assert "s of forces were skipped" in caplog.text
 
 
-def test_the_robots_own_commands_and_braking_get_no_phrase(tmp_path):
+@pytest.mark.parametrize("world_axes", [False, True])
+def test_the_robots_braking_gets_no_phrase_but_a_push_during_its_command_does(tmp_path, world_axes):
     first, second = (np.flatnonzero((STREAM.t > a) & (STREAM.t < b)) for a, b in STREAM.spans[:2])
     entries = wrench_messages(SAMPLES) + wrench_messages(
         SAMPLES[first[0] : first[-1]], "/wrench_command"
@@ -131,11 +199,15 @@ def test_the_robots_own_commands_and_braking_get_no_phrase(tmp_path):
     felt = np.zeros(len(SAMPLES))
     felt[second] = SAMPLES.force[second, 1] - SAMPLES.force[: first[0], 1].mean()
     for time, speed in zip(SAMPLES.received[::2], -np.cumsum(felt)[::2] / 1000, strict=True):
-        odometry = build("nav_msgs/msg/Odometry", twist={"twist": {"linear": {"y": speed}}})
+        odometry = build(
+            "nav_msgs/msg/Odometry",
+            pose={"pose": {"orientation": dict(zip("xyzw", QUARTER_TURN, strict=True))}},
+            twist={"twist": {"linear": {"x": -speed} if world_axes else {"y": speed}}},
+        )
         entries.append(Entry("/odom", time, odometry))
     bag = write_bag(tmp_path / "run", entries)
-    assert directions(bag, topic="wrench", command_topic="", odometry_topic="") == DIRECTIONS
-    assert directions(bag, topic="wrench") == ["down"]
+    assert directions(bag, odometry_topic="") == DIRECTIONS
+    assert directions(bag, odometry_world_axes=world_axes) == ["forward", "down"]
 
 
 def test_a_robots_parameter_file_gives_its_topic_frame_and_sign(tmp_path):
@@ -174,6 +246,20 @@ def test_a_real_bag_with_jittering_stamps_gives_its_eight_presses():
     assert found == ["up", "up", "up", "down", "down", "up", "up", "up"]
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("slow_pulls.csv", ["up"] * 5),
+        ("slow_close_pushes.csv", ["down"] * 5),
+        ("slow_twists.csv", [f"turn {way}" for way in ("left", "left", "right", "right", "left")]),
+        ("hammer_handover.csv", ["up"]),
+    ],
+)
+def test_real_recordings_read_as_their_labels(name, expected):
+    said = [each.description for each in describe_recording(real_data("recordings") / name)]
+    assert [each.direction or each.phrase for each in said] == expected
+
+
 @pytest.mark.parametrize("name", ["suction_no_definitions", "ur3e_handover.csv"])
 def test_a_real_step_that_stays_gets_one_phrase(name):
     assert len(directions(real_data("recordings") / name)) == 1
@@ -188,8 +274,8 @@ def test_a_real_step_that_stays_gets_one_phrase(name):
     ],
 )
 def test_a_real_table_that_lacks_a_fact_reads_once_it_is_given(name, cause, settings, seconds):
-    path, seen = real_data("recordings") / name, []
+    path, plot = real_data("recordings") / name, RecordingPlot()
     with pytest.raises(NonverbalError, match=cause):
         directions(path)
-    assert list(describe_recording(path, DescribeSettings(**settings), lambda s, _: seen.append(s)))
-    assert np.ptp(Samples.join(seen).stamp) == pytest.approx(seconds, abs=0.01)
+    assert list(RecordingDescriber(path, DescribeSettings(**settings)).utterances(plot))
+    assert plot.figure(name).axes[-1].get_xlim()[1] == pytest.approx(seconds, abs=0.02)

@@ -11,8 +11,10 @@ from scipy.spatial.transform import Rotation
 
 import force_language
 from force_language.simulation.streams import simulate_push
+from force_language.training.dataset import load_dataset
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase, nearest_direction, unit_vector
 from nonverbal_common.errors import NonverbalError
+from support.data import real_data
 
 RATE = 1000
 FORWARD, UP = unit_vector("forward"), unit_vector("up")
@@ -126,14 +128,56 @@ def test_an_unusual_push_is_still_a_push(model, force):
     assert said.confidence > 0.85
 
 
-def test_a_press_far_longer_than_any_in_training_gets_no_confident_modifier(model):
-    assert model.describe(np.tile(15 * FORWARD, (3000, 1)), 100).modifier_confidence < 0.5
+@pytest.mark.parametrize("newtons", [3, 8, 20, 40])
+def test_a_holds_adverb_follows_its_force_and_not_its_length(model, newtons):
+    rise, fall = np.split(swell(newtons, 0.6), 2)
+    holds = [np.vstack([rise, np.tile(fall[0], (n * RATE, 1)), fall]) for n in (3, 9, 60)]
+    (word,) = {model.describe(hold, RATE).modifier for hold in holds}
+    assert (word in ("greatly", "significantly", "harshly", "sharply")) == (newtons > 15)
 
 
-@pytest.mark.parametrize(("stray_newtons", "axis"), [(1, UP), (1, FORWARD), (4, FORWARD)])
-def test_a_twist_gets_no_confident_direction(model, stray_newtons, axis):
-    force = swell(stray_newtons, 1.5)
-    assert model.describe(force, RATE, torque=swell(2, 1.5, axis)).confidence < 0.2
+@pytest.mark.parametrize("grip", [None, (0.3, 0, 0.4)])
+@pytest.mark.parametrize(
+    ("axis", "sense"),
+    [
+        ("up", "turn left"),
+        ("down", "turn right"),
+        ("forward", "roll right"),
+        ("backward", "roll left"),
+        ("left", "pitch down"),
+        ("right", "pitch up"),
+    ],
+)
+def test_a_twist_gets_its_sense_and_no_direction(model, axis, sense, grip):
+    force = swell(1.5, 1.5)
+    torque = swell(2, 1.5, unit_vector(axis)) + np.cross(grip or (0, 0, 0), force)
+    said = model.describe(force, RATE, torque=torque, grip=grip)
+    assert (said.kind, said.phrase, said.direction, said.confidence) == ("twist", sense, "", 0)
+
+
+@pytest.mark.parametrize("torque", ["none", "zeros", "lever"])
+@pytest.mark.parametrize(
+    ("kind", "force"),
+    [
+        ("push", in_noise(swell(10, 1))),
+        ("shake", in_noise(wave(12, 4, 1.5))),
+        ("tap", in_noise(swell(12, 0.04))),
+        ("double tap", np.vstack([in_noise(swell(12, 0.04))] * 2)),
+    ],
+)
+def test_pushes_shakes_and_taps_need_no_torque(model, kind, force, torque):
+    grip = 0.4 * UP
+    torques = {"none": None, "zeros": 0 * force, "lever": np.cross(grip, force)}
+    said = model.describe(force, RATE, torques[torque], grip)
+    assert said.kind == kind
+    assert said.direction == "forward" if kind == "push" else said.phrase == kind
+
+
+@pytest.mark.parametrize("grip", [None, (0, 0.2, 0.5)])
+def test_the_studys_pushes_stay_pushes(model, grip):
+    for trial in load_dataset(real_data("pushes")):
+        for torque in (None, np.cross((0, 0.2, 0.5), trial.force)):
+            assert model.describe(trial.force, trial.rate_hz, torque, grip).kind == "push"
 
 
 @pytest.mark.parametrize("lever", [0, 0.3, 1.0])
@@ -170,6 +214,7 @@ def test_alternatives_are_other_phrases_with_the_likeliest_first(model, phrase, 
         (([[1e200, 0, 0]], 100), "millions"),
         ((np.ones((9, 3)), 100, np.full((9, 3), np.inf)), "torque holds NaN, infinity"),
         ((np.ones((9, 3)), 100, np.ones((8, 3))), "torque has 8"),
+        ((np.ones((9, 3)), 100, None, (0, 0.2)), "grip must be x, y and z"),
         ((np.ones((9, 3)), 0.01), "rate_hz must be"),
         ((np.ones((9, 3)), np.nan), "rate_hz must be"),
         ((np.ones((9, 3)), None), "rate_hz must be a number"),

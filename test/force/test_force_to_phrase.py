@@ -10,28 +10,26 @@ from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool, Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from force_language.recordings.bag import force_topic
-from force_language.ros.batch_subscription import (
-    BEST_EFFORT,
-    DEPTH,
-    BatchSubscription,
-    time_between_ticks,
-)
+from force_language.ros.batch_subscription import DEPTH, BatchSubscription, time_between_ticks
 from force_language.ros.messages import stamp
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data
 from support.sensors import (
+    BEST_EFFORT,
     OFFSET,
     RATE,
     Diagnostics,
     Sensor,
+    double_tap,
     force_message,
+    held_at,
     publish_static,
     push,
     pushes,
@@ -67,7 +65,8 @@ def test_a_push_comes_out_on_every_topic(ros):
     assert said.peak == pytest.approx(12, rel=0.1)
     assert int(began) <= said.start.sec <= said.end.sec <= time.time()
     assert said.alternatives and said.latent and 0.5 < said.confidence <= 1
-    assert ros.until(lambda: headings)[-1].direction == "left"
+    ros.until(lambda: headings and not headings[-1].direction)
+    assert {heading.direction for heading in headings[:-1]} == {"left"}
     ros.until(lambda: any(array.markers[0].text == said.phrase for array in markers))
     arrows = [array.markers[0].points[1] for array in markers if array.markers[0].points]
     assert max(arrow.y for arrow in arrows) > 0.1
@@ -79,6 +78,73 @@ def test_a_push_comes_out_on_every_topic(ros):
     )
     assert said.phrase in node.log
     assert node.stop(signal.SIGTERM) == 0
+
+
+def parts(messages):
+    vectors = [(each.wrench.force, each.wrench.torque) for each in messages]
+    return np.array([[a.x, a.y, a.z, b.x, b.y, b.z] for a, b in vectors])
+
+
+def test_the_persons_wrench_twists_and_a_double_tap_that_stops(ros):
+    grip = [0.0, 0.3, 0.2]
+    wrenches = ros.listen(WrenchStamped, "human_wrench")
+    stops = ros.listen(Empty, "stop")
+    _, phrases = start_describing(ros, grip=grip, frame="base", rotation=[0.0, 0.0, 90.0])
+    sensor = Sensor(ros).connected()
+    ros.until(lambda: sensor.send(held_at(grip, rest(0.1))) or wrenches)
+
+    def play(force, couple=0.0, speed=10):
+        count = len(phrases)
+        sensor.send(held_at(grip, rest()))
+        sensor.send(held_at(grip, force, couple), speed)
+        sensor.send(held_at(grip, rest()))
+        return ros.until(lambda: phrases[count:])
+
+    (said,) = play(push("forward", seconds=1), speed=1)
+    assert (said.kind, said.direction) == ("push", "left")
+    ros.until(lambda: not parts(wrenches[-1:]).any())
+    values = parts(wrenches)
+    assert not values[:5].any()
+    assert values.max(axis=0) == pytest.approx([0, 12, 0, 0, 0, 0], abs=0.5)
+    assert abs(values[:, 3:]).max() < 0.15
+    assert {each.header.frame_id for each in wrenches} == {"base"}
+    assert wrenches[-1].header.stamp.sec == pytest.approx(time.time(), abs=60)
+
+    (said,) = play(push("up", 1, seconds=1), push("down", 3, seconds=1))
+    assert (said.kind, said.phrase, said.direction) == ("twist", "turn right", "")
+    assert not stops
+
+    tapped = push("forward", seconds=2)
+    tapped[80:112] += double_tap()
+    assert play(tapped)[0].phrase == "double tap"
+    ros.until(lambda: stops and phrases[-1].direction == "left")
+    assert len(stops) == 1
+
+
+def test_a_faulty_sensor_is_named_and_gives_no_wrench(ros):
+    wrenches = ros.listen(WrenchStamped, "human_wrench")
+    reports = Diagnostics(ros, "force_to_phrase")
+    start_describing(ros)
+    sensor = Sensor(ros).connected()
+    ros.until(lambda: sensor.send(rest(0.1)) or wrenches)
+    sensor.send(np.vstack([rest(), push("left")[:30]]), speed=3)
+
+    def named(cause, send):
+        ros.until(lambda: send() or cause in reports.next()["message"])
+        wrenches.clear()
+        ros.until(lambda: send() or len(wrenches) > 20)
+        assert not parts(wrenches[-5:]).any()
+
+    named("frozen", lambda: sensor.send(rest(0.5) + push("left")[30], speed=2, noisy=False))
+    named("exactly zero", lambda: sensor.send(rest(0.5) - OFFSET, speed=2, noisy=False))
+    other = Sensor(ros).connected()
+
+    def both():
+        for _ in range(30):
+            sensor.send(rest(0.01))
+            other.send(rest(0.01) + 9)
+
+    named("two sensors", both)
 
 
 @pytest.mark.parametrize(("kind", "qos", "speed"), [(Vector3Stamped, SPOT, 10), (Wrench, 100, 1)])
@@ -117,8 +183,8 @@ def test_a_bad_model_or_profile_gets_one_message(ros, tmp_path, name):
 
 def test_one_topic_for_two_types_is_refused(ros):
     ros.node.create_publisher(String, "odom", 1)
-    with pytest.raises(NonverbalError, match="cannot listen for WrenchStamped on odom"):
-        BatchSubscription(ros.node, WrenchStamped, "odom")
+    with pytest.raises(NonverbalError, match=r"cannot listen for .*WrenchStamped on odom"):
+        BatchSubscription(ros.node, "odom", ["geometry_msgs/msg/WrenchStamped"])
 
 
 def test_tare_enable_live_parameters_and_a_warning_of_lost_samples(ros):
@@ -166,23 +232,23 @@ def test_words_refer_to_the_chosen_frame_and_are_never_guessed(ros):
         ros, namespace="/j100", frame="base", tf_topic="tf", tf_static_topic="tf_static"
     )
     wrist = ros.node.create_publisher(TFMessage, "j100/tf", 100)
-    sensor = Sensor(ros, "j100/wrench").connected("j100/force_to_phrase")
+    sensor = Sensor(ros, "j100/wrench", frame="j100/hand").connected("j100/force_to_phrase")
     ros.until(lambda: sensor.send(pushes("up")) or "transform" in node.log)
     assert "/j100/wrench" in node.log and "base" in node.log
 
-    fixed = publish_static(ros, transform("wrist", "sensor", yaw=45), "j100/tf_static")
+    fixed = publish_static(ros, transform("wrist", "j100/hand", yaw=45), "j100/tf_static")
     ros.until(lambda: wrist.get_subscription_count() and fixed.get_subscription_count())
     assert fixed.wait_for_all_acked(Duration(seconds=60))
     for part in np.array_split(pushes("forward"), 30):
-        wrist.publish(transform("base", "wrist", yaw=45))
-        wrist.publish(transform("base", "heel", yaw=10))
+        wrist.publish(transform("j100/base", "wrist", yaw=45))
+        wrist.publish(transform("j100/base", "heel", yaw=10))
         wrist.publish(TFMessage())
         sensor.send(part)
     assert directions(ros, phrases, 1) == ["left"]
-    assert phrases[0].header.frame_id == "base"
+    assert phrases[0].header.frame_id == "j100/base"
 
 
-def test_the_robots_own_force_and_braking_get_no_phrase(ros):
+def test_a_person_is_heard_during_a_commanded_force_but_braking_is_not(ros):
     commands = ros.node.create_publisher(WrenchStamped, "wrench_command", 10)
     odometry = ros.node.create_publisher(Odometry, "odom", 100)
     _, phrases = start_describing(ros, odometry_topic="odom")
@@ -190,7 +256,7 @@ def test_the_robots_own_force_and_braking_get_no_phrase(ros):
     ros.until(lambda: commands.get_subscription_count() and odometry.get_subscription_count())
     sensor.send(rest())
     for force in push("up"):
-        commands.publish(force_message(WrenchStamped, force, time.time()))
+        commands.publish(force_message(WrenchStamped, -force, time.time()))
         sensor.send([force])
     sensor.send(rest(), speed=2)
 
@@ -201,7 +267,7 @@ def test_the_robots_own_force_and_braking_get_no_phrase(ros):
         odometry.publish(moving)
         sensor.send([force], speed=1)
     sensor.send(pushes("left"))
-    assert directions(ros, phrases, 1) == ["left"]
+    assert directions(ros, phrases, 2) == ["up", "left"]
 
 
 def test_a_paused_simulation_does_not_cut_a_push_and_unstamped_forces_follow_it(ros):
@@ -235,14 +301,15 @@ def test_simulated_time_between_ticks(ticks, expected):
 
 
 def test_a_full_queue_keeps_the_newest_and_counts_the_rest(ros):
-    inbox = BatchSubscription(ros.node, String, "numbers")
+    subscription = BatchSubscription(ros.node, "numbers", ["std_msgs/msg/String"])
     publisher = ros.node.create_publisher(String, "numbers", 10)
-    ros.until(lambda: publisher.publish(String()) or inbox.take().payloads)
+    ros.until(lambda: publisher.publish(String()) or subscription.take_batch().payloads)
+    subscription.match()
     for number in range(DEPTH + 7):
         publisher.publish(String(data=str(number)))
     ros.spin(0.05)  # an executor must leave them alone
-    batch = inbox.take()
-    assert (len(batch.payloads), inbox.lost) == (DEPTH, 7)
+    batch = subscription.take_batch()
+    assert (len(batch.payloads), subscription.lost) == (DEPTH, 7)
     assert str(DEPTH + 6).encode() in batch.payloads[-1]
     assert batch.fills_queue_in == pytest.approx(batch.sent[-1] - batch.sent[0], rel=0.01)
 

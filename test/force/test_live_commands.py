@@ -23,6 +23,7 @@ from support.commands import command_line, output, refusal
 from support.sensors import (
     LiveSensor,
     Sensor,
+    held_at,
     publish_static,
     push,
     pushes,
@@ -150,13 +151,14 @@ def test_orient_writes_what_makes_forward_come_out_as_forward(ros, tmp_path, thr
     def as_felt(force):
         return sign * mounting.inv().apply(force)
 
-    with LiveSensor(ros) as sensor:
-        complete(ros, sensor, "orient", "--config", config, as_felt=as_felt)
+    grip = [0.05, -0.1, 0.3]
+    with LiveSensor(ros, width=6) as sensor:
+        arguments = "orient", "--config", config
+        complete(ros, sensor, *arguments, as_felt=lambda force: held_at(grip, as_felt(force)))
     ros.node.destroy_publisher(sensor.publisher)
     assert "# ours" in config.read_text()
-    assert (
-        yaml.safe_load(config.read_text())["/**/force_to_phrase"]["ros__parameters"]["sign"] == sign
-    )
+    written = yaml.safe_load(config.read_text())["/**/force_to_phrase"]["ros__parameters"]
+    assert (written["sign"], written["grip"]) == (sign, pytest.approx(grip, abs=0.01))
 
     _, phrases = start_describing(ros, "--params-file", str(config))
     Sensor(ros).connected().send(as_felt(pushes("forward", "left", "up")))

@@ -1,14 +1,19 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from force_language.contacts import Detector
 from force_language.simulation.streams import simulate_stream
 from force_language.training.dataset import load_dataset
-from force_language.training.prompting.calibrating import prompted_trials
-from force_language.training.prompting.dialogue import Person
-from force_language.training.prompting.plan import plan, still_to_record
-from force_language.training.prompting.recording import Recording
+from force_language.training.prompting import (
+    Person,
+    Recording,
+    measure_grip,
+    plan,
+    prompted_trials,
+    still_to_record,
+)
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase
 from nonverbal_common.errors import NonverbalError
 
@@ -51,6 +56,26 @@ def test_redo_replaces_a_push_and_what_is_skipped_is_asked_for_next_time(tmp_pat
     resumed.run(scripted(first, first, "r", second, "", at_keyboard=True)[0])
     assert sorted(t.phrase.modifier for t in load_dataset(tmp_path)) == ["", "gingerly", "softly"]
     assert not forward_only(tmp_path).missing
+
+
+def held_at(grip, push):
+    return replace(push, torque=np.cross(grip, push.force))
+
+
+def test_a_recording_keeps_the_torque(tmp_path):
+    push = held_at([0, 0, 0.2], contact("forward"))
+    forward_only(tmp_path, adverbs=()).run(scripted(push)[0])
+    assert load_dataset(tmp_path)[0].torque == pytest.approx(push.torque, abs=1e-4)
+
+
+def test_the_grip_is_measured_only_from_a_hand_that_stays_in_place():
+    forward, left, grip = contact("forward"), contact("left"), [0.1, 0, 0.4]
+    assert measure_grip([held_at(grip, forward), held_at(grip, left)]) == pytest.approx(
+        grip, abs=1e-3
+    )
+    assert measure_grip([forward, left]) is None
+    with pytest.raises(NonverbalError, match="changed its place"):
+        measure_grip([held_at(grip, forward), held_at([0.1, 0, 0.1], left)])
 
 
 def test_a_redo_that_never_comes_keeps_the_first_push(tmp_path):

@@ -10,7 +10,7 @@ from geometry_msgs.msg import TransformStamped, Vector3Stamped, Wrench, WrenchSt
 from nonverbal_hri.msg import ForcePhrase
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 from scipy.spatial.transform import Rotation
 from tf2_msgs.msg import TFMessage
@@ -20,6 +20,9 @@ from force_language.vocabulary import unit_vector
 
 RATE = 100
 OFFSET = np.array([12.0, -7.0, 30.0])
+TORQUE_OFFSET = np.array([0.4, -0.9, 0.2])
+NOISE = np.repeat([0.05, 0.003], 3)
+BEST_EFFORT = QoSProfile(depth=5000, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 def push(direction, peak=12.0, seconds=0.6):
@@ -34,6 +37,16 @@ def pushes(*directions):
     return np.vstack([rest(), *(part for words in directions for part in (push(words), rest()))])
 
 
+def double_tap(direction="down", peak=15.0):
+    tap = push(direction, peak, 0.07)
+    return np.vstack([tap, rest(0.18), tap])
+
+
+def held_at(grip, force, couple=0.0):
+    """The wrench on the sensor, from a hand at this point."""
+    return np.hstack([force, np.cross(grip, force) + couple])
+
+
 def force_message(kind, force, seconds, frame="sensor"):
     if kind is Wrench:
         return Wrench(force=vector(force))
@@ -42,7 +55,9 @@ def force_message(kind, force, seconds, frame="sensor"):
     if kind is Vector3Stamped:
         message.vector = vector(force)
     else:
-        message.wrench.force = vector(force)
+        message.wrench.force = vector(force[:3])
+        if len(force) == 6:
+            message.wrench.torque = vector(force[3:])
     return message
 
 
@@ -59,9 +74,12 @@ class Sensor:
         self._ros.meet(node)
         return self
 
-    def send(self, forces, speed=10):
+    def send(self, forces, speed=10, noisy=True):
+        """Each row is a force, or a force and a torque."""
         due = time.monotonic()
-        for force in forces + OFFSET + self._rng.normal(0, 0.05, np.shape(forces)):
+        width = np.shape(forces)[1]
+        noise = self._rng.normal(0, NOISE[:width], np.shape(forces))
+        for force in forces + np.append(OFFSET, TORQUE_OFFSET)[:width] + noisy * noise:
             self._time += 1 / RATE
             message = force_message(self._kind, force, self._time, self._frame)
             self.publisher.publish(serialize_message(message))
@@ -74,6 +92,10 @@ class Sensor:
 class LiveSensor(Sensor):
     """Runs on a thread, at rest until it is given a force."""
 
+    def __init__(self, *arguments, width=3, **options):
+        super().__init__(*arguments, **options)
+        self._width = width
+
     def __enter__(self):
         self._queue, self._running = deque(), True
         self._thread = threading.Thread(target=self._run)
@@ -85,11 +107,11 @@ class LiveSensor(Sensor):
         self._thread.join()
 
     def feel(self, forces):
-        self._queue.append(np.vstack([forces, rest()]))
+        self._queue.append(np.pad(forces, [(0, len(rest())), (0, 0)]))
 
     def _run(self):
         while self._running:
-            self.send(self._queue.popleft() if self._queue else rest(0.1))
+            self.send(self._queue.popleft() if self._queue else np.zeros((10, self._width)))
 
 
 def transform(parent, child, yaw=0.0, pitch=0.0):

@@ -18,5 +18,14 @@ def simulated_trials(phrases=40, people=3, seed=0):
 
 def contents(trials):
     return [
-        (t.trial_id, t.participant, t.text, t.phrase, t.rate_hz, t.force.tolist()) for t in trials
+        (
+            t.trial_id,
+            t.participant,
+            t.text,
+            t.phrase,
+            t.rate_hz,
+            t.force.tolist(),
+            np.array(t.torque).tolist(),
+        )
+        for t in trials
     ]

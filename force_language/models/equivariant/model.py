@@ -13,7 +13,7 @@ from force_language.models.equivariant.meaning import meaning_axes, meanings
 from force_language.models.equivariant.measurements import in_steps, measure
 from force_language.models.equivariant.network import Latent, Network, smooth_adverbs, smooth_labels
 from force_language.models.equivariant.personal import PersonEffects, fit_effects, prior_effects
-from force_language.models.equivariant.plausibility import chance_of_no_twist, chance_of_push
+from force_language.models.equivariant.plausibility import chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
 from force_language.models.trial import Trial
 from force_language.motion.profile import MAX_SECONDS
@@ -83,7 +83,7 @@ class Equivariant:
         person = fit_effects(np.array(meaning), np.array(residuals), self._net.w["between_people"])
         return Equivariant(self._net.w, self.modifiers, person)
 
-    def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
+    def describe(self, force: Array, rate_hz: float) -> Description:
         net, steps = self._net, in_steps(force, rate_hz)
         measured = measure(steps)
         latent = net.encode_force(measured.sizes, measured.impulses)
@@ -91,8 +91,6 @@ class Equivariant:
         modifiers = np.exp(net.decode_modifier(latent.manner, self._words))
 
         push = chance_of_push(measured)
-        if torque is not None:
-            push *= chance_of_no_twist(steps, in_steps(torque, rate_hz))
         # What is not a push says nothing about the words.
         return self._description(
             latent,

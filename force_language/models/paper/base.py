@@ -57,7 +57,7 @@ class CurveModel(ABC):
     def for_person(self, trials: Sequence[Trial]) -> NoReturn:
         raise NonverbalError("only a model of the default kind can be calibrated to a person")
 
-    def describe(self, force: Array, rate_hz: float, torque: Array | None = None) -> Description:
+    def describe(self, force: Array, rate_hz: float) -> Description:
         prediction = self.predict_phrase(impulse_curve(force, rate_hz))
         said, probabilities = prediction.phrase, prediction.probabilities
         likeliest = np.argsort(-probabilities, axis=None)[: ALTERNATIVES + 1]

@@ -1,21 +1,41 @@
-"""Reading a data set."""
+"""A data set's files and columns, what a trial must be, and reading one."""
 
+import re
+import unicodedata
 from pathlib import Path
 
-from force_language.models.trial import Trial
-from force_language.training.dataset.checks import checked_phrase, evenly_spaced
-from force_language.training.dataset.layout import (
-    FORCE_COLUMNS,
-    FORCES,
-    TRIAL_COLUMNS,
-    TRIALS,
-    check_version,
-    forces_file,
-)
-from nonverbal_common.errors import NonverbalError
-from nonverbal_common.tables import read_table
+import numpy as np
 
-MAX_TRIALS = 100_000
+from force_language.models.trial import Trial
+from force_language.vocabulary import AXES, DIRECTIONS, NO_MODIFIER, Phrase
+from nonverbal_common.arrays import Array
+from nonverbal_common.documents import Document
+from nonverbal_common.errors import NonverbalError
+from nonverbal_common.tables import Column, read_table
+
+MARK, TRIALS, FORCES = "dataset.json", "trials.csv", "forces.csv"
+TRIAL_COLUMNS = (
+    Column("trial_id", blank=False),
+    Column("participant", blank=False),
+    Column("phrase"),
+    Column("modifier"),
+    Column("direction", blank=False),
+)
+FORCE_NAMES, TORQUE_NAMES = ["fx", "fy", "fz"], ["tx", "ty", "tz"]
+FORCE_COLUMNS = (
+    Column("trial_id", blank=False),
+    Column("t", float, unit="s"),
+    *(Column(name, float, unit="N") for name in FORCE_NAMES),
+    # Version 1 lacks these, and they are empty for a trial without torque.
+    *(Column(name, float, unit="Nm", optional=True, blank=True) for name in TORQUE_NAMES),
+)
+RATES_HZ = (5, 50_000)
+MAX_TRIALS, MAX_SECONDS, MAX_NEWTONS = 100_000, 300, 100_000
+
+
+class Mark(Document):
+    FORMAT = "nonverbal_hri data set"
+    VERSION = 2
 
 
 def load_dataset(folder: Path | str) -> list[Trial]:
@@ -38,7 +58,8 @@ def read_trials(folder: Path) -> list[Trial]:
         return []
     forces = read_table(forces_file(folder), FORCE_COLUMNS)
     rows_of = forces.groupby("trial_id", sort=False).indices
-    times, force = forces["t"].to_numpy(), forces[["fx", "fy", "fz"]].to_numpy()
+    times = forces["t"].to_numpy()
+    wrenches = forces.reindex(columns=FORCE_NAMES + TORQUE_NAMES).to_numpy(float)
     trials: dict[str, Trial] = {}
     columns = listed[[column.name for column in TRIAL_COLUMNS]]
     for line, trial_id, participant, text, modifier, direction in columns.itertuples():
@@ -48,10 +69,77 @@ def read_trials(folder: Path) -> list[Trial]:
             if (rows := rows_of.get(trial_id)) is None:
                 raise NonverbalError(f"it has no rows in {forces_file(folder).name}")
             phrase = checked_phrase(modifier, direction)
-            samples = evenly_spaced(times[rows], force[rows])
+            has_torque = not np.isnan(wrenches[rows, 3:]).all()
+            wrench, rate_hz = evenly_spaced(times[rows], wrenches[rows, : 3 + 3 * has_torque])
         except NonverbalError as error:
             raise NonverbalError(
                 f"{folder / TRIALS}, line {line}, trial {trial_id!r:.60}: {error}"
             ) from None
-        trials[trial_id] = Trial(trial_id, participant, text, phrase, *samples)
+        torque = wrench[:, 3:] if has_torque else None
+        trials[trial_id] = Trial(
+            trial_id, participant, text, phrase, wrench[:, :3], rate_hz, torque
+        )
     return list(trials.values())
+
+
+def check_version(folder: Path) -> None:
+    """A set with no mark is of version 1."""
+    if (folder / MARK).exists():
+        Mark.load(folder / MARK)
+
+
+def forces_file(folder: Path) -> Path:
+    plain, packed = folder / FORCES, folder / f"{FORCES}.gz"
+    if plain.exists() and packed.exists():
+        raise NonverbalError(f"{folder} has both {plain.name} and {packed.name}: remove one")
+    return packed if packed.exists() else plain
+
+
+def checked_modifier(written: str) -> str:
+    modifier = " ".join(unicodedata.normalize("NFKC", written).lower().split())
+    if modifier in (NO_MODIFIER, "none"):
+        return NO_MODIFIER
+    if not re.fullmatch(r"(?=.{2,40}$)[^\W\d_]+([ -][^\W\d_]+)*", modifier):
+        raise NonverbalError(f"{written!r:.60} cannot be a modifier: use 2 to 40 letters")
+    if any(word in AXES for word in modifier.split()):
+        raise NonverbalError(f"{written!r} cannot be a modifier: it names a direction")
+    return modifier
+
+
+def checked_phrase(modifier: str, direction: str) -> Phrase:
+    spelt = " ".join(sorted(direction.lower().split()))
+    if spelt not in DIRECTIONS:
+        raise NonverbalError(
+            f"{direction!r:.60} is not a direction: use one of {', '.join(AXES)}, or two that are"
+            " at right angles, such as 'down forward'"
+        )
+    return Phrase(checked_modifier(modifier), spelt)
+
+
+def check_force(force: Array, rate_hz: float) -> None:
+    """Of (n, 3) forces, or (n, 6) with their torques."""
+    if force.ndim != 2 or force.shape[1] not in (3, 6) or len(force) < 2:
+        raise NonverbalError("a trial needs at least two samples of three forces")
+    if not (np.abs(force) <= MAX_NEWTONS).all():
+        raise NonverbalError(f"forces and torques must be finite, and at most {MAX_NEWTONS:,}")
+    if not RATES_HZ[0] <= rate_hz <= RATES_HZ[1]:
+        raise NonverbalError(
+            f"its rate of {rate_hz:.3g} Hz is outside {RATES_HZ[0]} to {RATES_HZ[1]:,} Hz;"
+            " times must be in seconds"
+        )
+    if len(force) / rate_hz > MAX_SECONDS:
+        raise NonverbalError(f"it lasts longer than the limit of {MAX_SECONDS} s")
+
+
+def evenly_spaced(times: Array, force: Array) -> tuple[Array, float]:
+    """The force at as many even steps as it had samples, and their rate."""
+    steps = np.diff(times)
+    if not (np.isfinite(steps).all() and (steps >= 0).all() and steps.any()):
+        raise NonverbalError("it needs at least two samples, at rising times")
+    times = times - times[0]
+    rate_hz = float(f"{(len(times) - 1) / times[-1]:.9g}")
+    check_force(force, rate_hz)
+    even = np.arange(len(times)) / rate_hz
+    if np.abs(times - even).max() * rate_hz > 0.01:
+        force = np.column_stack([np.interp(even, times, axis) for axis in force.T])
+    return force, rate_hz

@@ -5,34 +5,36 @@ Each file is replaced whole, the forces first: a trial exists once `trials.csv` 
 
 import codecs
 import contextlib
-import fcntl
 import gzip
-import os
 import re
 import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
 from force_language.models.trial import Trial
-from force_language.training.dataset.checks import check_force, checked_phrase
-from force_language.training.dataset.layout import (
+from force_language.training.dataset.reading import (
     FORCE_COLUMNS,
     MARK,
     TRIAL_COLUMNS,
     TRIALS,
     Mark,
+    check_force,
     check_version,
+    checked_phrase,
     forces_file,
+    read_trials,
 )
-from force_language.training.dataset.reading import read_trials
 from force_language.vocabulary import Phrase
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name, write_atomically
 from nonverbal_common.tables import Column, csv_bytes
 from nonverbal_common.tables.reading import MAX_LENGTH, MAX_ROWS
+
+VERSION_1_HEADER = b"trial_id,t,fx,fy,fz\n"
 
 
 def save_dataset(folder: Path, trials: Sequence[Trial]) -> None:
@@ -63,23 +65,23 @@ def append_trial(
     force: Array,
     rate_hz: float,
     *,
+    torque: Array | None = None,
     text: str = "",
     replacing: str | None = None,
 ) -> Trial:
     """Add a trial under a new id, or swap it for the one named. On return it is on disk."""
-    check_force(force, rate_hz)
+    check_force(force if torque is None else np.hstack([force, torque]), rate_hz)
     phrase = checked_phrase(phrase.modifier, phrase.direction)
     text = " ".join(text.split()) or str(phrase)
     # Never an id that a crash may have left rows under.
     trial = Trial(
-        f"t{uuid.uuid4().hex[:12]}", checked_name(participant), text, phrase, force, rate_hz
+        f"t{uuid.uuid4().hex[:12]}", checked_name(participant), text, phrase, force, rate_hz, torque
     )
     with _locked(folder):
         listed, forces = _tables(folder)
         if replacing is not None:
             listed = _unlisted(listed, replacing)
-        if not (folder / MARK).exists():
-            Mark().save(folder / MARK)
+        Mark().save(folder / MARK)
         forces += _force_rows(trial)
         _write(forces_file(folder), forces)
         _write(folder / TRIALS, listed + _trial_row(trial))
@@ -95,15 +97,12 @@ def _locked(folder: Path) -> Iterator[None]:
     """Two recorders may share a data set."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
+        lock = FileLock(folder / ".lock").acquire()
     except OSError as error:
         raise NonverbalError(f"cannot write {folder}: {error.strerror}") from error
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with lock:
         check_version(folder)
         yield
-    finally:
-        os.close(descriptor)
 
 
 def _tables(folder: Path) -> tuple[bytes, bytes]:
@@ -117,6 +116,8 @@ def _table(path: Path, columns: Sequence[Column]) -> bytes:
         return header
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n"
+    if content.startswith(VERSION_1_HEADER):
+        content = header + re.sub(rb"(?<=.)\n", b",,,\n", content[len(VERSION_1_HEADER) :])
     if not content.startswith(header):
         raise NonverbalError(
             f"cannot add to {path}, whose first line is not {header.decode().strip()}. Record into"
@@ -142,7 +143,9 @@ def _trial_row(trial: Trial) -> bytes:
 
 def _force_rows(trial: Trial) -> bytes:
     samples = np.column_stack([np.arange(len(trial.force)) / trial.rate_hz, trial.force])
-    return csv_bytes(None, ([trial.trial_id, *sample] for sample in samples.tolist()))
+    torques = [["", "", ""]] * len(samples) if trial.torque is None else trial.torque.tolist()
+    rows = zip(samples.tolist(), torques, strict=True)
+    return csv_bytes(None, ([trial.trial_id, *sample, *torque] for sample, torque in rows))
 
 
 def _without(table: bytes, trial_id: str) -> bytes:
