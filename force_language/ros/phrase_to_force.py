@@ -232,8 +232,11 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         """Zero at once. Nothing that was asked for before now will be played."""
         self._stream.halt()
         self._dialogue.ended(time.monotonic())
-        while self._sentences:
-            self._answer(self._sentences.popleft(), "refused", reason)
+        if dropped := [f"{text!r:.200}" for text in self._sentences]:
+            self._sentences.clear()
+            for _ in dropped:
+                self._replies.publish(String(data=f"refused: {reason}"))
+            self.get_logger().info(f"{', '.join(dropped)} refused: {reason}")
         if self._run is not None and tell:
             self._say("stopped", reason)
         self._end(reason)

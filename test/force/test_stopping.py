@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from geometry_msgs.msg import WrenchStamped
 from nonverbal_hri.action import ApplyForce
 from rosgraph_msgs.msg import Clock
 from spot_msgs.msg import EStopState, EStopStateArray
@@ -164,15 +165,19 @@ def test_a_repeating_estop_that_falls_silent_ends_the_push(ros, how):
         until_released(sender)
 
 
-def test_after_a_freeze_neither_the_push_nor_what_was_asked_meanwhile_runs(sender):
+@pytest.mark.parametrize("seconds", [0.4, pytest.param(4, marks=pytest.mark.soak)])
+def test_after_a_freeze_neither_the_push_nor_what_was_asked_meanwhile_runs(sender, seconds):
     ros = sender.ros
+    hand = ros.node.create_publisher(WrenchStamped, "human_wrench", 1)
     released_estop(ros)
     until_released(sender)
     _, outcome = sender.begin_pushing()
     sender.node.process.send_signal(signal.SIGSTOP)
-    old_goal = sender.client.send_goal_async(ApplyForce.Goal(text="left"))
-    sender.command.publish(String(data="up"))
-    ros.spin(0.8)
+    with repeated(lambda: hand.publish(WrenchStamped()), 0.005):  # in time, it fills the queues
+        ros.spin(seconds)
+        old_goal = sender.client.send_goal_async(ApplyForce.Goal(text="left"))
+        sender.command.publish(String(data="up"))
+        ros.spin(seconds)
     sender.messages.clear()
     sender.node.process.send_signal(signal.SIGCONT)
     assert "frozen" in sender.cut_short(outcome)
