@@ -52,6 +52,7 @@ class TeachingPage(SuiteNode[TeachingPageSettings]):
         return Health(problem, {"address": self._server.address})
 
     def close(self) -> None:
+        self._robot.close()
         self._server.stop()
 
 
@@ -62,6 +63,7 @@ class RobotBackend:
         self._changed = threading.Condition()
         self._status, self._question = SoundStatus(), QuestionMessage()
         self._last_teacher = self._last_question_id = ""
+        self._closed = False
         self._clients = {
             name: node.create_client(kind, f"{bandit}/{name}") for name, kind in SERVICES.items()
         }
@@ -75,7 +77,13 @@ class RobotBackend:
     @property
     def reachable(self) -> bool:
         clients = self._clients.values()
-        return bool(self.default_name) and all(client.service_is_ready() for client in clients)
+        is_ready = all(client.service_is_ready() for client in clients)
+        return is_ready and bool(self.default_name) and not self._closed
+
+    def close(self) -> None:
+        """The node no longer spins, so end every wait for a response."""
+        self._closed = True
+        self._notify()
 
     def situation(self, name: str) -> Situation | None:
         status, asked = self._status, self._question
@@ -140,13 +148,15 @@ class RobotBackend:
 
         self._call(service, **fields)
         with self._changed:
-            self._changed.wait_for(settled, TOPICS_TIMEOUT)
+            self._changed.wait_for(lambda: settled() or self._closed, TOPICS_TIMEOUT)
 
     def _call(self, service: str, **fields: Any) -> Any:
-        client, answered = self._clients[service], threading.Event()
+        client = self._clients[service]
         future = client.call_async(SERVICES[service].Request(**fields))
-        future.add_done_callback(lambda _: answered.set())
-        if not answered.wait(RESPONSE_TIMEOUT):
+        future.add_done_callback(lambda _: self._notify())
+        with self._changed:
+            self._changed.wait_for(lambda: future.done() or self._closed, RESPONSE_TIMEOUT)
+        if not future.done():
             client.remove_pending_request(future)
             raise NonverbalError("the robot did not respond. Try again")
         if not future.result().success:
@@ -154,14 +164,16 @@ class RobotBackend:
         return future.result()
 
     def _on_status(self, status: SoundStatus) -> None:
-        with self._changed:
-            self._status = status
-            if status.learning:
-                self._last_teacher = status.profile
-            self._changed.notify_all()
+        self._status = status
+        if status.learning:
+            self._last_teacher = status.profile
+        self._notify()
 
     def _on_question(self, question: QuestionMessage) -> None:
+        self._question = question
+        self._last_question_id = question.id or self._last_question_id
+        self._notify()
+
+    def _notify(self) -> None:
         with self._changed:
-            self._question = question
-            self._last_question_id = question.id or self._last_question_id
             self._changed.notify_all()

@@ -1,12 +1,15 @@
 """Teaching and the study: what a listener waits for, with the answer safe on disk."""
 
 import os
+import random
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,7 @@ INSTANT_MS = 100
 """What a person takes for an immediate response."""
 ANSWERS = 3
 """No lesson is shorter."""
+ROOM, POLL_SECONDS, POLLS_PER_ANSWER = 20, 0.7, 4
 
 
 def measure(folder: Path) -> Iterator[Row]:
@@ -68,9 +72,10 @@ def _study(folder: Path) -> Iterator[Row]:
         while _go_on(page)["title"] != "Sound 30":
             pass
         yield _answering(page, "30 questions into a study's run")
-        while _go_on(page)["stage"]:
+        while _go_on(page)["whose"]:
             pass
-    (person,) = load_participants(study)
+        yield from _full_room(page.base_url)
+    person = load_participants(study)[0]
     for count in (24, 240):
         for number in range(1, count + 1):
             person.model_copy(update={"number": number}).save(participant_file(study, number))
@@ -79,6 +84,34 @@ def _study(folder: Path) -> Iterator[Row]:
         export = [PROGRAM, "export", study]
         taken = median_ms(lambda c=export: subprocess.run(c, check=True, capture_output=True), 1)
         yield Row(f"export, {count} participants", "command", taken, "ms")
+
+
+def _full_room(link: httpx.URL) -> Iterator[Row]:
+    """Everyone is in a learning run, their pages poll, and each answers about every 3 s."""
+
+    def take_part(number: int) -> list[float]:
+        waits, pause = [], random.Random(number)
+        for _ in range(ANSWERS):
+            for _ in range(POLLS_PER_ANSWER):
+                time.sleep(pause.uniform(0, 2 * POLL_SECONDS))
+                screen = room[number].get("api/screen").json()
+            waits.append(median_ms(partial(_go_on, room[number], screen), 1))
+        return waits
+
+    with ExitStack() as stack, ThreadPoolExecutor(ROOM) as pool:
+        device = partial(httpx.Client, base_url=link, trust_env=False, timeout=60)
+        room = [stack.enter_context(device()) for _ in range(ROOM)]
+        for page in room:
+            while _go_on(page)["title"] != "Teach the robot":
+                pass
+            _go_on(page)
+        waits = sorted(wait for waits in pool.map(take_part, range(ROOM)) for wait in waits)
+        slow = waits[int(0.95 * len(waits))]
+        work = f"answer to next question, {ROOM} participants"
+        yield Row(f"{work}, 95th percentile", "page", slow, "ms", at_most=INSTANT_MS)
+        yield Row(
+            f"{work} in one instant", "page", median_ms(lambda: [*pool.map(_go_on, room)]), "ms"
+        )
 
 
 def _answering(page: httpx.Client, case: str) -> Row:

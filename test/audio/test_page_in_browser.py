@@ -9,11 +9,13 @@ import time
 import zlib
 from base64 import b64decode
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import astuple
 from functools import cache
 from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
+import soundfile
 import yaml
 from nonverbal_hri.msg import Question, SoundStatus
 from playwright.sync_api import expect
@@ -29,6 +31,7 @@ from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.web.settings import PageSettings
 from support.browser import PHONE, browser, button, visit  # noqa: F401
 from support.data import ROOT
+from support.listening import recognise
 from support.teaching import (
     CONTRARY,
     USUAL,
@@ -41,7 +44,10 @@ from support.teaching import (
     write_script,
 )
 
-SHORT = [("max_questions: 0", "max_questions: 3")]
+SPOT = (
+    "  - name: spot\n    voice: spot\n    picture: spot\n    picture_shows: A robot on four legs\n"
+)
+SHORT = [("max_questions: 0", "max_questions: 2"), (SPOT, "")]
 DESIGN_KEYS = ("id", "voice", "picture", "ucb1_rule", "language")
 ALL_CHOICES_IN_VIEW = """() => [
   ...document.querySelectorAll("[name=state], #play"),
@@ -60,14 +66,13 @@ FETCH_SOUND = """async () => {
 
 
 @cache
-def sounds_by_audio(voice):
-    return {wav_bytes(render(sound, voice)): sound for sound in STUDY_VOCABULARY.sounds}
+def sounds_by_audio():
+    return {wav_bytes(render(sound)): sound for sound in STUDY_VOCABULARY.sounds}
 
 
 def listen(page):
     """The open question's sound, told from its audio."""
-    on_legs = "legs" in page.locator("#picture").get_attribute("alt")
-    return sounds_by_audio("spot" if on_legs else "jackal")[b64decode(page.evaluate(FETCH_SOUND))]
+    return sounds_by_audio()[b64decode(page.evaluate(FETCH_SOUND))]
 
 
 def title(page):
@@ -99,7 +104,9 @@ def served(visitor, port=0):
 def seated(visit, link, **options):
     """A browser in the place that the test's own `Visitor` has reached."""
     cookie = {"name": DEVICE_COOKIE, "value": "phone", "domain": "127.0.0.1", "path": "/"}
-    return visit(link, storage_state={"cookies": [cookie]}, **options)
+    page = visit(link, storage_state={"cookies": [cookie]}, **options)
+    expect(title(page)).to_be_visible()
+    return page
 
 
 @pytest.fixture
@@ -152,9 +159,8 @@ class Person:
                 box.fill(self.comment)
 
     def step(self):
-        if title(self.page).inner_text() != "Thank you":
-            self.fill_in()
-            go_on(self.page)
+        self.fill_in()
+        go_on(self.page)
 
 
 def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
@@ -172,7 +178,7 @@ def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
         expect(people[0].page.get_by_role("img", name="Open on another device")).to_be_visible()
         for person in people:
             go_on(person.page, "I agree to take part")
-        for person in people * 4:
+        for person in people * 3:
             person.step()
         for person in people:
             person.fill_in()
@@ -184,7 +190,7 @@ def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
 
     with serving(*command, port=urlsplit(link).port, prefix=prefix):
         for person in people:
-            expect(title(person.page)).to_have_text("Sound 4")
+            expect(title(person.page)).to_have_text("Sound 3")
         left_behind, tablet = people[2].page, visit(link, elsewhere)
         code = re.search(r"Code (\S+)", left_behind.get_by_role("banner").inner_text())[1]
         go_on(tablet, "I have a code")
@@ -192,7 +198,7 @@ def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
         go_on(tablet)
         expect(title(left_behind)).to_have_text("A study of robot sounds")
         people[2].page = tablet
-        while any(title(person.page).inner_text() != "Thank you" for person in people):
+        while title(tablet).inner_text() != "Thank you":
             for person in people:
                 person.step()
 
@@ -202,7 +208,7 @@ def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
             [row for row in table(folder, name) if row["participant"] == str(number)]
             for name in ("recognition.csv", "answers.csv", "surveys.csv")
         )
-        assert [row["answer"] for row in trials[:6] + runs + trials[6:]] == person.given
+        assert [row["answer"] for row in trials[:3] + runs + trials[3:]] == person.given
         assert all(float(row["seconds"]) > 0 and row["replays"] for row in trials + runs)
         assert replies[-1]["reply"] == person.comment
 
@@ -363,6 +369,7 @@ def test_a_lesson_works_by_keyboard_alone_and_survives_a_reload(visit):
         expect(button(page, "Play again")).to_be_visible()  # it has played by itself
         keys("Tab", "Tab", "ArrowUp", "Enter")  # none of these, which needs no confidence
         expect(title(page)).to_have_text("Sound 2")
+        expect(button(page, "Play again")).to_be_visible()
         keys("Tab", "Tab", "Space", "Enter")  # no confidence yet, so the page asks for one
         expect(page.get_by_role("radio", name="0, Not at all")).to_be_focused()
         expect(page.get_by_role("alert")).to_have_text("An answer is missing.")
@@ -471,9 +478,11 @@ def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
     other.get_by_role("textbox", name="Name").fill("Cy")
     go_on(other, "Start")
     go_on(other, "Yes, that is me")
-    other.get_by_role("button", name="Play stuck").click()
-    theirs = wav_bytes(render(Profiles().load("cy").sounds["stuck"]))
-    ros.until(lambda: (tmp_path / "played" / "question.wav").read_bytes() == theirs)
+    theirs = astuple(Profiles().load("cy").sounds["stuck"])[:3]
+    with other.expect_response("**/api/action") as response:
+        other.get_by_role("button", name="Play stuck").click()
+    assert response.value.ok
+    ros.until(lambda: recognise(soundfile.read(tmp_path / "played" / "question.wav")[0]) == theirs)
 
     assert bandit.stop() == 0
     expect(title(page)).to_have_text("Waiting for the robot")

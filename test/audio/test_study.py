@@ -3,22 +3,26 @@
 import re
 import shutil
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 import yaml
 
 from audio_expression.page.labels import StudyLabels
+from audio_expression.profiles import Profiles
 from audio_expression.sound import Sound
 from audio_expression.study.export import export_study
 from audio_expression.study.folder import StudyFolder
 from audio_expression.study.listener_logs import read_people
-from audio_expression.study.logs import load_participants
+from audio_expression.study.logs import Design, load_participants, participant_file
+from audio_expression.study.tables import read_study
 from audio_expression.vocabulary import STUDY_VOCABULARY
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
 from support.data import real_data
-from support.teaching import CONTRARY, Visitor, open_study, table, write_script
+from support.teaching import CONTRARY, Visitor, open_lesson, open_study, table, write_script
 
 CONSENT, THANKS = "A study of robot sounds", "Thank you"
 
@@ -232,3 +236,178 @@ def test_a_stray_copy_of_a_log_is_not_a_second_participant(tmp_path, caplog):
     shutil.copy(folder / "participants" / "001.json", folder / "participants" / "001 (copy).json")
     assert len(load_participants(folder)) == 1
     assert "001 (copy).json is left out" in caplog.text
+
+
+def test_two_devices_are_two_participants(folder):
+    one = open_study(folder)
+    other = Visitor(one.flow, device="tablet")
+    one.step_until("Sound 2")
+    assert other.screen["title"] == CONSENT
+    assert "moved on" in other.send("erase", screen=one.place.stop.dialog.id).text
+    assert other.press("agree")["whose"].startswith("Participant 2")
+    assert "moved on" in other.send("erase", screen=one.place.stop.dialog.id).text
+    other.press("erase", "stop")
+    assert [row["participant"] for row in table(folder, "recognition.csv")] == ["1"]
+
+
+def test_twenty_begin_at_once_in_balanced_orders(folder):
+    flow = open_study(folder).flow
+    visitors = [Visitor(flow, device=str(number)) for number in range(20)]
+    with ThreadPoolExecutor(20) as pool:
+        screens = list(pool.map(lambda visitor: visitor.press("agree"), visitors))
+    assert len({screen["whose"] for screen in screens}) == 20
+    rows = table(folder, "participants.csv")
+    assert [int(row["participant"]) for row in rows] == list(range(1, 21))
+    assert sorted(Counter(row["order"] for row in rows).values()) == [10, 10]
+
+
+def test_someone_who_walked_away_long_ago_holds_no_order(folder):
+    open_study(folder).press("agree")
+    (gone,) = load_participants(folder)
+    yesterday = {"updated": gone.updated - timedelta(days=1)}
+    gone.model_copy(update=yesterday).save(participant_file(folder, 1))
+    Visitor(open_study(folder).flow, device="tablet").press("agree")
+    assert load_participants(folder)[1].learners == gone.learners
+
+
+def test_only_the_right_code_moves_a_participant(folder):
+    phone = open_study(folder)
+    phone.step_until("Sound 2")
+    tablet, (person,) = Visitor(phone.flow, device="tablet"), load_participants(folder)
+    for wrong in ("", "-", person.code[:-1]):
+        assert "that code" in tablet.send("move", "code", replies={"code": wrong}).text
+    typed = person.code.lower().replace("-", " ")
+    assert tablet.press("move", "code", replies={"code": typed})["title"] == "Sound 2"
+    assert phone.screen["title"] == CONSENT
+    assert person.code.encode() not in b"".join(export_study(folder).values())
+
+
+def test_erasing_can_be_sent_twice_and_after_the_end(folder):
+    visitor = open_study(write_script(folder, changes=[("questions: 0", "questions: 1")]))
+    visitor.press("agree")
+    leaving = visitor.place.stop.dialog.id
+    visitor.step_until(THANKS)
+    assert visitor.press("keep", screen=leaving)["title"] == THANKS
+    for _ in range(2):
+        assert visitor.press("erase", screen=leaving)["title"] == "Your answers are erased"
+    assert [name for name in export_study(folder) if table(folder, name)] == ["participants.csv"]
+
+
+def test_an_edited_consent_text_is_shown_and_logged(folder):
+    visitor = open_study(folder)
+    outdated = visitor.place.id
+    write_script(folder, changes=[("is voluntary", "is up to you")])
+    assert "moved on" in visitor.send("agree", screen=outdated).text
+    assert "up to you" in visitor.screen["text"]
+    visitor.press("agree")
+    assert "up to you" in load_participants(folder)[0].consent
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [(("thanks:", "thanks: ["), "not valid YAML"), (("A little, ", ""), "changed")],
+)
+def test_a_faulty_edit_stops_only_new_participants_until_it_is_mended(folder, edit, cause):
+    inside = open_study(folder)
+    outside = Visitor(inside.flow, device="tablet")
+    inside.press("agree")
+    write_script(folder, changes=[edit])
+    assert cause in outside.screen["text"]
+    assert outside.send("agree").status_code == 409
+    inside.step_until("Sound 2")
+    write_script(folder)
+    assert outside.screen["title"] == CONSENT
+
+
+WRITTEN = ["-1", "+1", "1:30", "010", "1.50", "Yes"]
+
+
+def test_choices_are_shown_and_exported_as_they_were_written(folder):
+    edit = ("No experience, A little, Some, A lot", ", ".join(WRITTEN))
+    flow = open_study(write_script(folder, changes=[edit])).flow
+    for written in WRITTEN:
+        visitor = Visitor(flow, device=written.encode().hex())
+        survey = visitor.press("agree")
+        assert survey["items"][-1]["choices"] == WRITTEN
+        visitor.press("next", replies={"age": "18 to 24", "music": "No time", "robots": written})
+    assert [r["reply"] for r in table(folder, "surveys.csv") if r["item"] == "robots"] == WRITTEN
+
+
+def test_a_first_release_study_keeps_its_choices_and_starting_sounds(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("stored") / "study", tmp_path / "study")
+    for name, old, new in [
+        ("study.yaml", "[young, old]", "[1:30, +1]"),
+        ("design.json", '"young"', '"90"'),
+        ("design.json", '"old"', '"1"'),
+        ("participants/001.json", '"young"', '"90"'),
+    ]:
+        (folder / name).write_text((folder / name).read_text().replace(old, new))
+    began_with = Design.load(folder / "design.json").vocabulary
+    (folder / "states.yaml").write_text(
+        yaml.safe_dump(with_sounds_swapped(began_with), sort_keys=False)
+    )
+    visitor = open_study(folder)
+    assert [row["reply"] for row in table(folder, "surveys.csv")] == ["1:30"]
+    visitor.step_until("Sound 1")
+    state = load_participants(folder)[-1].trials[0].state
+    assert visitor.place.clips[visitor.place.id].sound == began_with.states[state].sound
+
+
+def with_sounds_swapped(vocabulary):
+    written = vocabulary.model_dump(mode="json")
+    one, other = written["states"].values()
+    one["sound"], other["sound"] = other["sound"], one["sound"]
+    return written
+
+
+def sounds_tested(visitor, folder):
+    """Take the study. Gives each row of recognition.csv, with the sound that was heard."""
+    heard = []
+    while (screen := visitor.place).title != THANKS:
+        if screen.choices and load_participants(folder)[0].step in ("before", "after"):
+            heard.append(screen.clips[screen.id].sound)
+        visitor.step(CONTRARY)
+    return list(zip(table(folder, "recognition.csv"), heard, strict=True))
+
+
+def test_both_learners_sounds_are_tested_after_capped_runs(folder):
+    edits = [("learners: false", "learners: true"), ("questions: 0", "questions: 4")]
+    trials = sounds_tested(open_study(write_script(folder, changes=edits)), folder)[6:]
+    runs = {run.learner.learner: run for run in load_participants(folder)[0].runs}
+    assert max(len(run.answers) for run in runs.values()) == 4
+    assert (
+        len({(row["init"], row["voice"], row["state"]) for row, _ in trials}) == len(trials) == 12
+    )
+    for row, sound in trials:
+        assert sound == runs[row["init"]].outcome.sounds[row["state"]]
+    assert len(read_study(folder).recognition) == 18
+
+
+def test_a_listen_only_study_compares_a_profile_with_the_starting_sounds(folder):
+    open_lesson().step_until("Your robot's sounds", CONTRARY)
+    write_script(folder, changes=[('listen_only: ""', "listen_only: ada")])
+    trials = sounds_tested(open_study(folder), folder)
+    starting = {name: state.sound for name, state in STUDY_VOCABULARY.states.items()}
+    sounds = {("before", "start"): starting, ("after", "profile"): Profiles().load("ada").sounds}
+    assert len(trials) == 12
+    for row, sound in trials:
+        assert (row["order"], sound) == (
+            "listen only",
+            sounds[row["phase"], row["init"]][row["state"]],
+        )
+    assert not table(folder, "answers.csv")
+    assert list(read_study(folder).participants["status"]) == ["finished"]
+
+
+def test_each_answer_keeps_its_own_time_and_replays_through_undo(folder):
+    visitor = open_study(folder)
+    for part, name in (("Meet the robots", "recognition.csv"), ("Teach the robot", "answers.csv")):
+        visitor.step_until(part)
+        visitor.step()
+        visitor.press("answer", seconds=1.5, replays=0)
+        visitor.press("answer", seconds=9, replays=9)
+        visitor.press("undo")
+        visitor.press("answer", seconds=2.5, replays=3)
+        rows = table(folder, name)
+        assert [(row["seconds"], row["replays"]) for row in rows] == [("1.5", "0"), ("2.5", "3")]
+        assert datetime.fromisoformat(rows[0]["time"]) >= load_participants(folder)[0].started

@@ -33,7 +33,7 @@ def visit(browser):
     faults, devices = [], []
 
     def visit(link, on=browser, **options):
-        device, site = on.new_context(**options), urljoin(link, "/")
+        device, site = on.new_context(reduced_motion="reduce", **options), urljoin(link, "/")
         devices.append(device)
         device.set_default_timeout(60_000)
         device.on("weberror", lambda raised: faults.append(raised.error))

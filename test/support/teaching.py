@@ -4,6 +4,7 @@ import csv
 import io
 import subprocess
 from contextlib import contextmanager
+from functools import cache
 
 from fastapi.testclient import TestClient
 
@@ -28,6 +29,9 @@ USUAL = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
 CONTRARY = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
 
 
+routes_of = cache(routes)  # one server, with one lock, for all of a flow's devices
+
+
 def answer(lesson, count=1000, opinions=USUAL):
     """Answer that many questions by the sound's bend, or all that are left."""
     for _ in range(count):
@@ -44,7 +48,7 @@ class Visitor:
 
     def __init__(self, flow, token="", device="phone"):
         self.flow, self.device = flow, device_id(device)
-        app = make_app(routes(flow), STATIC, Guard("127.0.0.1", 8710, token))
+        app = make_app(routes_of(flow), STATIC, Guard("127.0.0.1", 8710, token))
         cookies = {DEVICE_COOKIE: device}
         self.http = TestClient(app, base_url="http://localhost:8710", cookies=cookies)
 

@@ -29,8 +29,8 @@ const keepDraft = (changes) => store(`draft ${screen.id}`, { ...draft(), ...chan
 
 /** Take the server's screen, and show it or, while it has one, its dialog of that id. */
 function show(next, dialogId = screen?.id) {
+  if (next !== place) announce("offline", "");
   place = next;
-  announce("offline", "");
   const dialog = buttonsOf(place).find((button) => button.dialog && button.dialog.id === dialogId)?.dialog;
   const wanted = dialog ? { ...dialog, labels: place.labels, whose: place.whose } : place;
   if (JSON.stringify(wanted) === JSON.stringify(screen)) return;
