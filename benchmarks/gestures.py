@@ -107,9 +107,13 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
     if example.kind == "push" and len(force) > RATE_HZ and rng.random() < 0.3:  # a gait
         size = rng.uniform(0, min(5, 0.6 * np.linalg.norm(force, axis=1).max()))
         force = force + size * oscillation(len(force), rng.uniform(1.5, 2.5), rng)
-    if len(force) > RATE_HZ and rng.random() < 0.25:
+    if len(force) > RATE_HZ and rng.random() < 0.2:
         start = rng.integers(len(force) - RATE_HZ)
         force = force + np.pad(double_tap(rng)[0], [(start, len(force) - RATE_HZ - start), (0, 0)])
+    if rng.random() < 0.3:  # a tool that rings
+        size = rng.uniform(0, min(4, 0.4 * np.linalg.norm(force, axis=1).max()))
+        ringing = size * oscillation(len(force), rng.uniform(8, 25), rng)
+        force, couple = force + ringing, couple + np.cross(rng.normal(0, 0.05, 3), ringing)
     noise = np.exp(rng.uniform(np.log(0.02), np.log(0.8)))
     return replace(
         example,
@@ -127,13 +131,13 @@ def oscillation(count: int, hz: float, rng: np.random.Generator) -> Array:
 
 def simulated(rng: np.random.Generator) -> Example:
     """What the real windows lack: the clean yaw of a base's handle, slow shakes, light holds."""
-    kind, count = str(rng.choice(KINDS)), round(RATE_HZ * rng.uniform(0.5, 5))
+    kind, count = str(rng.choice(KINDS)), round(RATE_HZ * 0.4 * 12 ** rng.random())
     steady, couple = any_direction(rng) * np.ones((count, 1)), np.zeros((count, 3))
     if kind == "twist":
         couple += any_direction(rng) * (torque := np.exp(rng.uniform(np.log(0.6), np.log(8))))
         force = steady * torque * rng.uniform(0, 2) ** 2
     elif kind == "shake":
-        hz = rng.uniform(max(1.5, 2.5 * RATE_HZ / count), 8)
+        hz = rng.uniform(max(1.5, 2.5 * RATE_HZ / count), 7)
         force = rng.uniform(6, 30) * (oscillation(count, hz, rng) + rng.uniform(0, 0.3) * steady)
     else:
         sway = rng.uniform(0, 0.3) * oscillation(count, rng.uniform(0.3, 2), rng)
@@ -170,6 +174,9 @@ def streams(example: Example, rng: np.random.Generator) -> tuple[Array, Array, A
     """A contact between rests; the same with a double tap near its peak; and the taps' rows."""
     plain = np.pad(example.force, [(RATE_HZ, RATE_HZ), (0, 0)])
     plain += rng.normal(0, rng.uniform(0.02, 0.4), plain.shape)
+    if rng.random() < 0.15:  # a slow log has corners
+        step = rng.integers(5, 30)
+        plain = gestures.resample(plain[::step], 1, step)
     taps, rows = double_tap(rng)
     peak = np.argmax(np.linalg.norm(plain, axis=1))
     start = np.clip(peak - rng.integers(10, 50), RATE_HZ // 2, len(plain) - RATE_HZ)

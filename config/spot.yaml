@@ -6,6 +6,7 @@
     # The driver does not say which way its force points. `force-language orient` settles it.
     sign: 1
     odometry_topic: odometry  # so that braking is not taken for a push
+    odometry_world_axes: true  # the driver's twist is not along the body's axes
 
 /**/phrase_to_force:
   ros__parameters:

@@ -10,7 +10,7 @@ import numpy as np
 
 from force_language.contacts import Contact, ContactSettings, Detector, Heading
 from force_language.contacts.faults import MIXED, SATURATED, FaultMonitor
-from force_language.contacts.gestures import DoubleTapDetector
+from force_language.contacts.gestures import MAX_INTERVAL, DoubleTapDetector
 from force_language.describing.settings import PipelineSettings
 from force_language.models.description import Description
 from force_language.models.translator import Translator
@@ -19,6 +19,8 @@ from force_language.samples import Samples
 from force_language.vocabulary import DIRECTIONS
 
 __all__ = ["Heading", "Pipeline", "Utterance"]
+
+TAP_WAITS = {"tap": MAX_INTERVAL + 0.15, "double tap": 0.15}  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Pipeline:
         self._settings = PipelineSettings.model_construct(**dict(settings or ()))
         self._reframer = Reframer(self._settings, transforms or Transforms())
         self._monitor, self._taps = FaultMonitor(), DoubleTapDetector()
-        self._now, self._double_taps = 0.0, list[Contact]()
+        self._now, self._double_taps, self._waiting = 0.0, list[Contact](), list[Utterance]()
 
     def feed(self, samples: Samples) -> list[Utterance]:
         """The phrases that these samples complete. Raises `NoTransform` if tf places none."""
@@ -59,14 +61,18 @@ class Pipeline:
         self._now = float(samples.received[-1])
         self.reframed = self._reframer.apply(self._about_grip(samples))
         contacts = self.detector.feed(self.reframed)
-        said = self._describe(contacts, self._taps.feed(self.detector.residual))
+        residual = self.detector.residual
+        double_taps = self._taps.feed(residual)
+        self._double_taps = self._double_taps[-10:] + double_taps
+        said = [self._double_tap(contact) for contact in double_taps]
+        said += self._describe(contacts, residual.stamp.max(initial=-np.inf))
         if MIXED in self._monitor.causes(self._now, self._now):
             self.detector.tare()  # the mix's bias is that of neither sensor
-        return said
+        return self._in_order(said)
 
     def finish(self) -> list[Utterance]:
         """The stream has stopped, for now or for good."""
-        return self._describe(self.detector.finish(), [])
+        return self._in_order(self._describe(self.detector.finish(), np.inf))
 
     def feed_odometry(self, received: float, odometry: Any) -> None:
         """A base's Odometry message, from rclpy or a bag. Its payload's inertia gets no phrase."""
@@ -109,16 +115,17 @@ class Pipeline:
             torque = np.nan_to_num(torque, posinf=0, neginf=0)
         return replace(samples, torque=torque)
 
-    def _describe(self, contacts: list[Contact], double_taps: list[Contact]) -> list[Utterance]:
-        """A double tap is told at once, so the contact that holds only those taps is not."""
-        self._double_taps = self._double_taps[-10:] + double_taps
-        said = [self._double_tap(contact) for contact in double_taps]
-        for utterance in map(self._utterance, contacts):
-            contact, tapped = utterance.contact, utterance.description.kind.endswith("tap")
+    def _describe(self, contacts: list[Contact], now: float) -> list[Utterance]:
+        """Taps wait, in case they turn out to be part of a double tap that is told by itself."""
+        said, self._waiting = [], self._waiting + [self._utterance(each) for each in contacts]
+        for utterance in list(self._waiting):
+            contact, wait = utterance.contact, TAP_WAITS.get(utterance.description.kind)
+            if wait and now < contact.end + wait:
+                continue
+            self._waiting.remove(utterance)
             told = any(t.start < contact.end and contact.start < t.end for t in self._double_taps)
-            said += [] if tapped and told else [utterance]
-        said = [each for each in said if MIXED not in self._causes(each.contact)]
-        return sorted(said, key=lambda each: each.contact.end)
+            said += [] if wait and told else [utterance]
+        return said
 
     def _double_tap(self, contact: Contact) -> Utterance:
         said = self.model.describe(contact.force, contact.rate_hz)
@@ -135,6 +142,10 @@ class Pipeline:
         if clipped or contact.cut_short:
             said = said.without_modifier()
         return Utterance(contact, said, clipped)
+
+    def _in_order(self, said: list[Utterance]) -> list[Utterance]:
+        real = [each for each in said if MIXED not in self._causes(each.contact)]
+        return sorted(real, key=lambda each: each.contact.end)
 
     def _causes(self, contact: Contact) -> list[str]:
         return self._monitor.causes(contact.start_received, contact.end_received)

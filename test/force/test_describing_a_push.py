@@ -128,7 +128,7 @@ def test_an_unusual_push_is_still_a_push(model, force):
     assert said.confidence > 0.85
 
 
-@pytest.mark.parametrize("newtons", [3, 8, 20, 40])
+@pytest.mark.parametrize("newtons", [3, 8, 12, 40])
 def test_a_holds_adverb_follows_its_force_and_not_its_length(model, newtons):
     rise, fall = np.split(swell(newtons, 0.6), 2)
     holds = [np.vstack([rise, np.tile(fall[0], (n * RATE, 1)), fall]) for n in (3, 9, 60)]

@@ -253,7 +253,7 @@ def test_a_person_is_heard_during_a_commanded_force_but_braking_is_not(ros):
     odometry = ros.node.create_publisher(Odometry, "odom", 100)
     _, phrases = start_describing(ros, odometry_topic="odom")
     sensor = Sensor(ros).connected()
-    ros.until(lambda: commands.get_subscription_count() and odometry.get_subscription_count())
+    ros.until(lambda: odometry.get_subscription_count())
     sensor.send(rest())
     for force in push("up"):
         commands.publish(force_message(WrenchStamped, -force, time.time()))
