@@ -13,6 +13,7 @@ from nonverbal_common.settings import setting
 from nonverbal_common.topic_names import Topic, TopicOrNone
 
 HANDS_OFF = 1.0  # s
+LET_GO = 0.3  # s without force; a swinging load passes through zero sooner
 LOST_AFTER = 0.5  # s of silence, after which an input does not simply carry on
 MAX_AGE = 0.25  # s between a stamp and the clock
 MAX_WRENCH = 1e6  # keeps the arithmetic finite
@@ -92,7 +93,7 @@ class Guide:
         self._word = WrenchInput("wrench_command", settings)
         self._gate, self._load = PushGate(settings), LoadDetector(settings)
         self._push: Array = np.zeros(4)
-        self._armed = self._loaded = False
+        self._armed = False
         self._blocked = ""
         self._now: float | None = None
         self._touched_at = -math.inf
@@ -118,8 +119,8 @@ class Guide:
                 return source.fault
         if not self._armed:
             return "it was stopped, and waits for a second with hands off"
-        if self._loaded:
-            return "the force is as steady as a load's, so it is ignored until it changes"
+        if self._load.waiting:
+            return "this force could be a load or a slope: push harder, or let go"
         if self._word.interrupted and self._word.heard_at is not None:
             return "this request began before the last stop had cleared: give it again"
         if self._person.heard_at is None:
@@ -197,8 +198,9 @@ class Guide:
         if person.silence(now) > timeout or (speaking and word.silence(now) > timeout):
             return np.zeros(4)
         push = np.zeros(4) if person.interrupted else self._push
-        if not person.active:
+        if now - self._touched_at > LET_GO:
             self._load.reset()
-        self._loaded = self._load.update(push, self._speed, elapsed)
-        effort = np.zeros(4) if self._loaded else push
+        else:
+            self._load.update(push, self.law.velocity, elapsed)
+        effort = np.zeros(4) if self._load.waiting else push
         return effort + effort_of(word.wrench, self.settings.drive) if speaking else effort

@@ -8,20 +8,21 @@ import numpy as np
 from force_language.motion.admittance import AdmittanceSettings, low_pass
 from nonverbal_common.arrays import Array
 
-ONSET = 0.1  # s that a push must last: longer than a tap
+ONSET = 0.095  # s from a push's first sample, which a tap of 0.1 s does not reach
 REVERSE_ONSET = 0.4  # s, for a push against the last one: longer than a rebound
 REVERSE_MEMORY = 1.0  # s
 SUSTAINED = 0.85  # a force below this share of its recent peak is dying away
 DROPOUT = 0.05  # s without force that end a push
 INERTIA_SHARE, INERTIA_DECAY = 0.25, 0.7  # of the force that the recent speed took; s
 
-SETTLING = 1.5  # s in which a load that is being hung may still change
-STEADY_SHARE, STEADY_FLOOR = 0.04, 0.3  # a smaller change, as a share and in N, is only noise
-STEADY_SMOOTHING = 0.15  # s
-LONGEST_STEADY = 10.0  # s
 SLOPE_FORCE = 9.0  # N: 5 kg on a slope of 10 degrees
 VERTICAL = 0.8  # the cosine within which a force on an arm may be a weight
-BASE_LOAD_TRAVEL, ARM_LOAD_TRAVEL = 0.35, 0.025  # m
+BASE_LOAD_TRAVEL, ARM_LOAD_TRAVEL = 0.3, 0.025  # m
+LONGEST_STEADY = 10.0  # s
+STEADY_SHARE, STEADY_FLOOR = 0.02, 0.3  # a smaller change, as a share and in N, is only noise
+HARDER = 3.0  # N: more than a load adds by swinging on when the robot stops
+SETTLING = 1.5  # s in which a load that is being hung may still grow
+NOISE_SMOOTHING, SWING_SMOOTHING = 0.15, 0.5  # s
 
 
 class PushGate:
@@ -72,9 +73,10 @@ class PushGate:
 
 
 class LoadDetector:
-    """Notices a force too steady for a hand, which sways, and pulls harder at a robot that waits.
+    """Tells a load from a hand by waiting: a hand then pushes harder, and a load cannot.
 
-    What gravity could explain may move the robot a short way. Any other has ten seconds.
+    The robot waits once it has gone a short way under a force that gravity could explain, and
+    after ten seconds of any force that never changes.
     """
 
     def __init__(self, settings: AdmittanceSettings) -> None:
@@ -83,19 +85,34 @@ class LoadDetector:
         self.reset()
 
     def reset(self) -> None:
-        self._force: Array = np.zeros(4)
-        self._level = self._age = self._steady_for = self._travel = 0.0
+        self.waiting = self._is_hand = False
+        self._force, self._mean, self._travel = np.zeros((3, 4))
+        self._level = self._peak = self._age = self._steady_for = 0.0
 
-    def update(self, effort: Array, speed: float, elapsed: float) -> bool:
-        """Whether the effort is taken for a load."""
-        self._force = low_pass(self._force, effort, elapsed, STEADY_SMOOTHING)
-        size = math.hypot(*self._force)
+    def update(self, effort: Array, velocity: Array, elapsed: float) -> None:
+        self._force = low_pass(self._force, effort, elapsed, NOISE_SMOOTHING)
+        self._mean = low_pass(self._mean, effort, elapsed, SWING_SMOOTHING)
         self._age += elapsed
-        if self._age < SETTLING:
-            self._level = size
-        elif abs(size - self._level) > max(STEADY_FLOOR, STEADY_SHARE * self._level):
-            self._level, self._steady_for, self._travel = size, 0.0, 0.0
-        self._steady_for += elapsed
-        self._travel += speed * elapsed
-        gravity = abs(self._force[2]) > VERTICAL * size if self._arm else size < SLOPE_FORCE
-        return (gravity and self._travel > self._max_travel) or self._steady_for > LONGEST_STEADY
+        size = math.hypot(*self._force)
+        if not self.waiting or self._age < SETTLING:
+            self._peak = max(self._peak, size)
+        if self.waiting:
+            self._is_hand = size > self._peak + HARDER
+            if not self._is_hand:
+                return
+        self._is_hand &= bool(effort.any())
+        changed = abs(size - self._level) > max(STEADY_FLOOR, STEADY_SHARE * self._level)
+        if changed:
+            self._level, self._steady_for = size, 0.0
+        gravity = self._could_be_gravity(self._force) or self._could_be_gravity(self._mean)
+        if gravity and not (changed and self._is_hand):
+            self._travel = self._travel + velocity * elapsed
+        else:
+            self._travel, self._peak = np.zeros(4), size
+            self._steady_for += elapsed
+        too_far = math.hypot(*self._travel) > self._max_travel
+        self.waiting = too_far or self._steady_for > LONGEST_STEADY
+
+    def _could_be_gravity(self, force: Array) -> bool:
+        size = math.hypot(*force)
+        return abs(force[2]) > VERTICAL * size if self._arm else size < SLOPE_FORCE

@@ -12,6 +12,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from force_language.motion.guidance import Guide, GuideSettings
 from force_language.ros.messages import vector
+from force_language.ros.wrench_messages import wrench_array
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.interlock import Interlock, StopTopic
@@ -43,8 +44,8 @@ class GuideNode(SuiteNode[GuideSettings]):
             WrenchStamped, "wrench_command", partial(self._pass_on, self._guide.command), WRENCH_QOS
         )
         self._moving = False
-        self._conflict = ""
-        self._reported: object = None
+        self._state, self._problem, self._conflict = self._guide.state, "", ""
+        self.get_logger().info(f"this node moves the robot, through {self._output.topic_name}")
         self._timer = self.every(PERIOD, self._step)
         self.every(0.25, self._look_for_watchdog)
 
@@ -78,19 +79,20 @@ class GuideNode(SuiteNode[GuideSettings]):
             self._step()
 
     def _pass_on(self, take: Callable[..., None], message: WrenchStamped) -> None:
-        header, force, torque = message.header, message.wrench.force, message.wrench.torque
-        stamp = header.stamp.sec + header.stamp.nanosec / 1e9
-        wrench = np.array([force.x, force.y, force.z, torque.x, torque.y, torque.z])
-        take(wrench, time.monotonic(), header.frame_id, self.now() - stamp if stamp else 0.0)
+        stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+        age = self.now() - stamp if stamp else 0.0
+        take(wrench_array(message), time.monotonic(), message.header.frame_id, age)
 
     def _step(self) -> None:
         self._timer.reset()
         interlock, button = self._estop.blocked() or self._conflict, self._button.blocked()
         guide, now = self._guide, time.monotonic()
         self._send(guide.step(now, interlock=interlock, button=button))
-        if (status := (guide.state, guide.blocked_by(now))) != self._reported:
-            self._reported = status
-            self.get_logger().info(": ".join(filter(None, (guide.state.value, status[1]))))
+        state, problem = guide.state, guide.blocked_by(now)
+        if problem != self._problem:
+            self.get_logger().info(problem or "ready")
+        if (state, problem) != (self._state, self._problem):
+            self._state, self._problem = state, problem
             self.report_health()
 
     def _send(self, velocity: Array) -> None:

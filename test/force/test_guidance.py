@@ -261,17 +261,19 @@ def test_a_base_ignores_a_weight_and_its_moment(drive):
     assert Run(drive=drive).play(2, bag + PUSH) == pytest.approx(Run(drive=drive).play(2, PUSH))
 
 
-@pytest.mark.parametrize("newtons", [2, 5, 8.5])
-def test_a_slope_moves_a_base_a_short_way_and_a_push_on_top_still_works(newtons):
-    run = Run()
-    assert distance(run.play(12, noisy(wrench(newtons)))) < 0.45
+@pytest.mark.parametrize(("newtons", "swing"), [(3, 0), (8.5, 0), (5, 2)])
+@pytest.mark.parametrize("led_there", [False, True])
+def test_a_slope_moves_a_base_a_short_way_and_a_push_on_top_works(newtons, swing, led_there):
+    run, noise = Run(), noisy(wrench(newtons))
+    run.play(2, PUSH * led_there)
+    assert distance(run.play(12, lambda t: noise(t) + wrench(swing * math.sin(6 * t)))) < 0.5
     assert "load" in run.blocked_by
-    assert run.play(0.3, wrench(newtons + 5)).any()
+    assert run.play(0.5, PUSH).any()
 
 
 def test_any_force_that_never_changes_ends_but_a_hand_goes_on():
     assert not Run().play(11, PUSH)[-1].any()
-    hand = Run().play(15, lambda t: wrench(8 * (1 + 0.06 * math.sin(3 * t))))
+    hand = Run().play(15, lambda t: wrench(12 * (1 + 0.06 * math.sin(3 * t))))
     assert hand[15:, 0].all()
 
 
@@ -283,15 +285,18 @@ def test_a_load_moves_an_arm_less_than_five_centimetres(newtons, hung_in):
     assert distance(twists) < 0.05
 
 
-def test_a_hand_leads_an_arm_downward_as_far_as_it_likes():
-    run, lowered = Run(**ARM), [0.0]
+@pytest.mark.parametrize(("settings", "axis", "speed"), [(ARM, 2, -0.04), ({}, 0, 0.1)])
+def test_a_hand_that_could_be_a_load_is_kept_waiting_only_once(settings, axis, speed):
+    run, gone = Run(**settings), [0.0]
 
     def spring(t):
-        lowered[0] -= run.guide.law.velocity[2] * PERIOD
-        return wrench(fz=-300 * (0.05 * min(t, 6) + 0.002 * math.sin(3 * t) - lowered[0]))
+        gone[0] += run.guide.law.velocity[axis] * PERIOD
+        return np.eye(6)[axis] * 300 * (speed * t + 0.003 * math.sin(6 * t) - gone[0])
 
-    run.play(10, spring)
-    assert lowered[0] == pytest.approx(0.3, abs=0.02)
+    moving = run.play(12, spring)[50:].any(axis=1)
+    assert gone[0] == pytest.approx(12 * speed, abs=0.05)
+    assert np.count_nonzero(moving[:-1] & ~moving[1:]) <= 1
+    assert (~moving).sum() * PERIOD < 0.7
 
 
 @pytest.mark.parametrize("hertz", [0.5, 0.8, 1.5])
