@@ -159,7 +159,8 @@ def _converted(
     import pandas as pd
 
     width, values = len(layout.headings), {}
-    if width <= HAND_EDITED_COLUMNS and (line := cells[width].first_valid_index()) is not None:
+    if width <= HAND_EDITED_COLUMNS and len(too_long := cells.index[cells[width].notna()]):
+        line = too_long[0]
         yield from _converted(layout, columns, cells[cells.index < line], decimal)
         raise NonverbalError(
             f"{layout.path}, line {line}: more cells than the table's {width} columns. Put quotes"
