@@ -1,6 +1,5 @@
 """`audio-expression teach`"""
 
-import sys
 from contextlib import closing
 from typing import Annotated
 
@@ -58,8 +57,7 @@ def command(
     with open_speaker(playback) as player:
         summary = profiles.summary(profile, states)
         replaces = summary.taught and not (refine or restart or summary.unfinished)
-        asks = replaces and sys.stdin.isatty()  # a script's input holds only its answers
-        if asks and not wants_new_lesson(summary, profiles.sounds(profile, states), player):
+        if replaces and not wants_new_lesson(summary, profiles.sounds(profile, states), player):
             return
         lesson = profiles.teach(profile, states, learner, refine=refine, restart=restart)
         with closing(lesson):

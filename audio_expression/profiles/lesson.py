@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 from audio_expression.learners import Answer, Learner, LearnerSettings
@@ -105,9 +106,12 @@ class Lesson:
         asking = self.journal.asking
         return Question(asking.id, len(self.journal.answers) + 1, asking.sound) if asking else None
 
-    @property
+    @cached_property
     def progress(self) -> float:
-        """Below 1 while a question is open, even one that the learner would no longer ask."""
+        """Below 1 while a question is open, even one that the learner would no longer ask.
+
+        It is kept until the next change, as a page asks for it again and again.
+        """
         return 1.0 if self.outcome else min(self._learner.progress, 0.95)
 
     @property
@@ -184,3 +188,4 @@ class Lesson:
         journal = self.journal.model_copy(update=changes)
         self._save(journal)
         self.journal = journal
+        vars(self).pop("progress", None)

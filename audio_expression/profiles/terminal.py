@@ -18,7 +18,9 @@ RATINGS = [str(rating) for rating in range(11)]
 
 def wants_new_lesson(summary: Summary, sounds: Mapping[str, Sound], player: Player) -> bool:
     """Ask before a profile's sounds are replaced, and let its listener hear them."""
-    print(f"{summary.name} has these sounds, which a new lesson replaces:")
+    _say(f"{summary.name} already has sounds, which a new lesson replaces.")
+    if not sys.stdin.isatty():  # a script's input holds only its answers
+        return True
     _list(sounds, summary.not_learned)
     with suppress(EOFError, KeyboardInterrupt):
         return _audition(sounds, player, "t begins that lesson") == "t"

@@ -43,7 +43,7 @@ class Study:
         if visit:
             whose = f"{labels.participant} {visit.person.number}"
             if visit.person.step not in ENDS:
-                whose += f" · {labels.code} {visit.person.code}"
+                whose += f"\n{labels.code} {visit.person.code}"
         screen = self._step(visit) if visit else self._entrance()
         return screen.model_copy(update={"labels": labels, "whose": whose})
 

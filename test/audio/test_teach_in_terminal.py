@@ -1,13 +1,17 @@
 """`teach` in a terminal, heard through real PortAudio."""
 
 import os
+import pty
 import subprocess
+from contextlib import closing
 
+from audio_expression.learners import LearnerSettings
 from audio_expression.profiles import Profiles
 from audio_expression.profiles.lesson import Journal
+from audio_expression.vocabulary import STUDY_VOCABULARY
 from support.audio import wait_until
 from support.commands import command_line, refusal, run
-from support.teaching import CONTRARY, opinions_in
+from support.teaching import CONTRARY, answer, opinions_in
 
 QUESTION = "What is the robot telling you? "
 
@@ -86,6 +90,26 @@ def test_an_answer_to_a_sound_that_was_not_played_does_not_count(pulse):
         _, said = teach.communicate("1\n9\nq\n")
     assert "does not count" in said
     assert Profiles().unfinished("ada") == 0
+
+
+def test_a_name_in_use_is_asked_about_and_its_sounds_are_listed(pulse):
+    with closing(Profiles().teach("ada", STUDY_VOCABULARY, LearnerSettings(), seed=0)) as lesson:
+        answer(lesson, opinions=CONTRARY | {"up": None})
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"1\n\n")
+    command = command_line("audio-expression", "teach", "Ada")
+    done = subprocess.run(
+        command, stdin=terminal, env=os.environ | pulse.env, capture_output=True, text=True
+    )
+    for end in (keyboard, terminal):
+        os.close(end)
+    assert (done.returncode, "ada already has sounds" in done.stderr) == (0, True)
+    assert [line.endswith("(not learned)") for line in done.stdout.splitlines()] == [
+        True,
+        False,
+        False,
+    ]
+    assert not Profiles().journal_file("ada").exists()
 
 
 def test_with_no_device_no_lesson_begins(pulse):

@@ -73,7 +73,7 @@ export function draw(screen, onPlay) {
   document.documentElement.lang = labels.language;
   document.title = `${screen.title} · ${labels.heading}`;
   byId("heading").textContent = labels.heading;
-  byId("whose").textContent = screen.whose;
+  byId("whose").replaceChildren(...screen.whose.split("\n").map((part) => span("", `${part} `)));
   byId("title").textContent = screen.title;
   Object.assign(byId("stop"), { textContent: labels.stop, hidden: !screen.stop });
   byId("share-label").textContent = labels.share;
