@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from audio_expression.learners import LearnerSettings
 from audio_expression.profiles import Profiles
@@ -105,13 +106,20 @@ def _full_room(link: httpx.URL) -> Iterator[Row]:
             while _go_on(page)["title"] != "Teach the robot":
                 pass
             _go_on(page)
+        cpu_before, began = _server_cpu(), time.perf_counter()
         waits = sorted(wait for waits in pool.map(take_part, range(ROOM)) for wait in waits)
+        load = (_server_cpu() - cpu_before) / (time.perf_counter() - began)
+        yield Row(f"the server's CPU, {ROOM} participants", "page", 100 * load, "% of a core")
         slow = waits[int(0.95 * len(waits))]
         work = f"answer to next question, {ROOM} participants"
         yield Row(f"{work}, 95th percentile", "page", slow, "ms", at_most=INSTANT_MS)
         yield Row(
             f"{work} in one instant", "page", median_ms(lambda: [*pool.map(_go_on, room)]), "ms"
         )
+
+
+def _server_cpu() -> float:
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
 def _answering(page: httpx.Client, case: str) -> Row:

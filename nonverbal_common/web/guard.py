@@ -36,7 +36,8 @@ def stored_token(name: str) -> str:
     path = data_folder("page") / f"{name}.json"
     if not path.exists():
         with suppress(OSError):  # saving meets it too, and reports it
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.chmod(0o700)
         Token(token=secrets.token_hex(8)).save(path)
     return Token.load(path).token
 

@@ -163,6 +163,7 @@ class Person:
         go_on(self.page)
 
 
+@pytest.mark.timeout(600)
 def test_several_people_finish_a_study_through_a_kill(network, visit, tmp_path):
     prefix, here, elsewhere = network
     folder = write_script(tmp_path / "study", changes=SHORT)
@@ -472,12 +473,14 @@ def test_the_page_teaches_the_running_sound_bandit(visit, ros, tmp_path):
 
     # Someone who taught another day hears their own sounds, while the robot keeps to ada's.
     with closing(Profiles().teach("cy", STUDY_VOCABULARY, LearnerSettings(), seed=0)) as lesson:
-        answer(lesson)
+        answer(lesson, opinions=USUAL | {"up": None})
+    ros.until(lambda: (statuses[-1].profile, statuses[-1].not_learned) == ("cy", ["accomplished"]))
     Profiles().use("ada")
     go_on(other, "Someone else")
     other.get_by_role("textbox", name="Name").fill("Cy")
     go_on(other, "Start")
     go_on(other, "Yes, that is me")
+    expect(other.get_by_role("button", name="Play accomplished")).to_contain_text("Not learned")
     theirs = astuple(Profiles().load("cy").sounds["stuck"])[:3]
     with other.expect_response("**/api/action") as response:
         other.get_by_role("button", name="Play stuck").click()

@@ -119,6 +119,7 @@ def test_with_a_token_nothing_is_served_until_the_link_is_opened():
 
 
 def test_the_token_is_private_and_outlives_the_server():
+    open_lesson().press("start")  # which makes the folder first
     assert stored_token("token") == stored_token("token")
     assert stat.S_IMODE(data_folder("page").stat().st_mode) == 0o700
 
