@@ -28,7 +28,7 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- pydantic, typer and rich are too old in Ubuntu, and two more have no key: see docs/install.md. -->
+  <!-- The other libraries are too old in Ubuntu, or have no key: see docs/how_to/install.md. -->
   <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pandas</exec_depend>
