@@ -17,6 +17,7 @@ MISSED_PERIODS = 5
 MIN_TIMEOUT = 0.5  # s
 COPY_DELAY = 0.25  # s in which every subscription that will get a message has got it
 READ_TIME = 0.1  # s for the rest of the latched values to follow the first
+RETRY_TIME = 1.0  # s before a reading that new values have spoilt is made again
 RESEND_TIME = 4.0  # s; DDS can take 3 s to send a message again
 HISTORY = 5000  # messages
 STALL = 0.5  # s without a tick, of this process or of simulated time
@@ -55,8 +56,8 @@ class Report(NamedTuple):
 class Source:
     """One publisher, or several whose messages cannot be told apart."""
 
-    def __init__(self, *, latches: bool) -> None:
-        self.latches = latches
+    def __init__(self, max_silence: float, *, latches: bool) -> None:
+        self._max_silence, self._latches = max_silence, latches
         self.publishers: Collection[Hashable] = ()
         self.reports: deque[Report] = deque(maxlen=HISTORY)
         self.hold: Report | None = None
@@ -69,7 +70,7 @@ class Source:
     def set_publishers(self, publishers: Collection[Hashable]) -> None:
         one_left = any(publisher not in publishers for publisher in self.publishers)
         # What is known may have come from the one that left, unless a heartbeat goes on to say.
-        if one_left and (self.latches or not publishers or self.timeout == math.inf):
+        if one_left and (self._latches or not publishers or self.timeout == math.inf):
             self.reports.clear()
             self._periods.clear()
             self.timeout = math.inf
@@ -87,7 +88,7 @@ class Source:
 
     def position(self, now: float) -> Position | None:
         """None where it has said nothing."""
-        if self.reports and now - self.reports[-1].arrived > self.timeout:
+        if self.reports and now - self.reports[-1].arrived > min(self.timeout, self._max_silence):
             return Position.UNKNOWN
         if self.hold:
             return self.hold.position
@@ -126,14 +127,18 @@ class Switch:
 
     A message does not name its publisher. But only a publisher that latches reaches a latched
     subscription, which tells the two kinds apart, and a new one gets each one's last value again.
+    With a `max_silence`, it must repeat at least that often.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, max_silence: float = math.inf) -> None:
         self.tripped: Position | None = None
         """Set by a message that forbids motion, however briefly, for the caller to clear."""
-        self._latched, self._volatile = Source(latches=True), Source(latches=False)
-        self._unsorted: dict[float, Report] = {}
+        self._latched = Source(max_silence, latches=True)
+        self._volatile = Source(max_silence, latches=False)
+        # By the time of sending, which all copies of a message share.
+        self._unsorted: dict[float, Report] = {}  # not yet known to be of either source
         self._sorted: dict[float, None] = {}
+        self._live: deque[float] = deque(maxlen=HISTORY)  # heard as they were sent
         self._latched_unread = False
         self._read_at = -math.inf
 
@@ -151,7 +156,9 @@ class Switch:
         if latched:
             self._unsorted.pop(report.sent, None)
             self._sort(report, self._latched)
-        elif is_new:
+            return
+        self._live.append(report.sent)
+        if is_new:
             self._unsorted.setdefault(report.sent, report)
 
     def position(self, now: float) -> Position:
@@ -171,9 +178,10 @@ class Switch:
         known = Position.GO in positions and Position.UNKNOWN not in positions
         return Position.GO if known and not self._latched_unread else Position.UNKNOWN
 
-    def needs_reading(self, now: float) -> bool:
-        """Whether the latched values should be read afresh."""
+    def begin_reading(self, now: float) -> bool:
+        """Whether the latched values should now be read afresh, by a new subscription."""
         source = self._latched
+        self._live.clear()
         if self._latched_unread:
             return True
         if source.hold is None or not source.reports:
@@ -186,10 +194,10 @@ class Switch:
         source = self._latched
         count = len(source.publishers)
         # Each must answer with an old value, or one that repeats could speak for a frozen one.
-        live = {report.sent for report in source.reports if report.arrived > began}
-        answers = sum(self._latched_unread or value.sent not in live for value in values)
+        live = set(self._live) if count > 1 else set()
+        answers = sum(value.sent not in live for value in values)
         if not values or answers < count or now - values[0].arrived < READ_TIME:
-            return now - began > RESEND_TIME
+            return now - began > (RETRY_TIME if len(values) >= count else RESEND_TIME)
         self._latched_unread, self._read_at = False, began
         current = values if count > 1 else values[-1:]
         holds = [value for value in current if value.position != Position.GO]

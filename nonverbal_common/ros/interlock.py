@@ -1,5 +1,6 @@
 """What every node that commands motion listens to: the interlock's switches, and `stop`."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from std_msgs.msg import Empty
 
 from nonverbal_common.interlock import (
     ESTOP_TYPES,
+    MIN_TIMEOUT,
     ClockMonitor,
     Position,
     Report,
@@ -31,10 +33,11 @@ class SwitchInput:
         topic: str,
         type_names: Sequence[str] = ESTOP_TYPES,
         decode: Callable[[Any], Position] = estop_position,
+        max_silence: float = math.inf,
     ) -> None:
         self.subscription = MatchedSubscription(node, topic, type_names, qos=STATE, depth=DEPTH)
         self._node, self._topic, self._decode = node, topic, decode
-        self._switch = Switch()
+        self._switch = Switch(max_silence)
         self._latched: set[bytes] = set()
         self._reader: MatchedSubscription | None = None
         self._values: list[Report] = []
@@ -80,7 +83,7 @@ class SwitchInput:
             ]
             if self._switch.read(self._values, self._read_since, now):
                 self._end_reading()
-        elif self._switch.needs_reading(now):
+        elif self._switch.begin_reading(now):
             types = [self.subscription.type_name]
             self._reader = MatchedSubscription(
                 self._node, self._topic, types, qos=LATCHED_ONLY, depth=DEPTH
@@ -107,7 +110,9 @@ class Interlock:
         self._estop = SwitchInput(node, estop_topic) if estop_topic else None
         self._hold = None
         if hold_topic:
-            self._hold = SwitchInput(node, hold_topic, ["std_msgs/msg/Bool"], hold_position)
+            # It must repeat, or a button that hangs would stay held.
+            types = ["std_msgs/msg/Bool"]
+            self._hold = SwitchInput(node, hold_topic, types, hold_position, MIN_TIMEOUT)
         self.estop = Position.UNKNOWN if estop_topic else Position.GO
         self._clocks = ClockMonitor()
         self._open = False

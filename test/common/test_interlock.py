@@ -14,8 +14,8 @@ STEP = 0.01
 class Topic:
     """Publishers, and what DDS would deliver from them. Capitals latch."""
 
-    def __init__(self, *names):
-        self.switch, self.now = Switch(), 0.0
+    def __init__(self, *names, **options):
+        self.switch, self.now = Switch(**options), 0.0
         self.last, self.frozen = dict.fromkeys(names), set()
         self.positions = []
         self._reading = None
@@ -40,7 +40,7 @@ class Topic:
                     self.say(name, position)
             if self._reading and self.switch.read(*self._reading, self.now):
                 self._reading = None
-            elif not self._reading and self.switch.needs_reading(self.now):
+            elif not self._reading and self.switch.begin_reading(self.now):
                 answer = {n: r for n, r in self.last.items() if r and n not in self.frozen}
                 values = [r._replace(arrived=self.now) for n, r in answer.items() if n.isupper()]
                 self._reading = values, self.now
@@ -71,6 +71,19 @@ def test_a_repeating_publisher_is_unknown_after_five_periods(name, position, per
     assert topic.say(name, position).run(timeout - 0.03) == position
     assert topic.run(0.06) == UNKNOWN
     assert topic.run(1, period, **{name: GO}) == GO
+
+
+@pytest.mark.parametrize("name", "aA")
+def test_a_button_that_must_repeat_is_not_held_by_one_message(name):
+    topic = Topic(name, max_silence=0.5).say(name, GO)
+    assert (topic.run(0.4), topic.run(0.2)) == (GO, UNKNOWN)
+
+
+def test_one_that_repeats_does_not_answer_for_one_that_has_not_been_heard():
+    topic = Topic("A", "B")
+    topic.run(10, B=GO)
+    assert set(topic.positions) == {UNKNOWN}
+    assert topic.say("A", GO).run(2, B=GO) == GO
 
 
 def test_a_latched_release_does_not_speak_for_a_silent_heartbeat():
