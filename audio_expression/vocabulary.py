@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from audio_expression.sound import PARAMETERS, Sound, check_level
+from audio_expression.sound import BENDS, PARAMETERS, Sound, check_level
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import user_path
@@ -30,6 +30,11 @@ ESTOP = "estop"
 SILENT_STATES = ("idle", ESTOP)
 """Every vocabulary knows these. They are silent unless it gives them a sound."""
 STUDY_PARAMETERS = {"bpm": (100, 140, 180), "bpl": (1, 2, 4), "bend": ("down", "flat", "up")}
+STUDY_SOUNDS = {
+    "stuck": Sound(180, 4, "down"),
+    "accomplished": Sound(140, 2, "up"),
+    "progressing": Sound(140, 1, "flat"),
+}
 
 
 def checked_play(play: object) -> Any:
@@ -181,7 +186,10 @@ def load_vocabulary(path: str | Path | None = None) -> Vocabulary:
 
 
 def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -> dict[str, State]:
-    """A state that names no sound gets the one least like those already taken."""
+    """A state that names no sound gets one that listeners are known to hear as that state.
+
+    Where that leaves a choice, it gets the sound least like those already taken.
+    """
     chosen = {
         name: state.sound for name, state in states.items() if "sound" in state.model_fields_set
     }
@@ -197,20 +205,42 @@ def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -
             for other in chosen.values()
         )
 
-    for name in states:
+    for name in sorted(states, key=lambda name: name.casefold() not in STUDY_SOUNDS):
         if name not in chosen:
-            chosen[name] = max(sounds, key=novelty)
+            free = [sound for sound in sounds if sound not in chosen.values()]
+            chosen[name] = max(_heard_as(name.casefold(), free), key=novelty)
     return {
         name: state.model_copy(update={"sound": chosen[name]}) for name, state in states.items()
     }
 
 
+def _heard_as(state: str, sounds: list[Sound]) -> list[Sound]:
+    """Those most like the study's sound for the state; all of them, if the study lacked it.
+
+    Its listeners went mostly by the bend, a little by the beeps, and least by the tempo.
+    """
+    if not (known := STUDY_SOUNDS.get(state)):
+        return sounds
+    distances = [
+        (
+            abs(BENDS.index(sound.bend) - BENDS.index(known.bend)) if sound.bend != "wobble" else 3,
+            abs(sound.bpl - known.bpl),
+            abs(sound.bpm - known.bpm),
+        )
+        for sound in sounds
+    ]
+    least = min(distances)
+    return [sound for sound, distance in zip(sounds, distances, strict=True) if distance == least]
+
+
 STUDY_VOCABULARY = Vocabulary(
     states={
-        "stuck": State(meaning="It needs help", sound=Sound(180, 4, "down"), play=10),
-        "accomplished": State(meaning="Its task is done", sound=Sound(140, 2, "up"), play="once"),
+        "stuck": State(meaning="It needs help", sound=STUDY_SOUNDS["stuck"], play=10),
+        "accomplished": State(
+            meaning="Its task is done", sound=STUDY_SOUNDS["accomplished"], play="once"
+        ),
         "progressing": State(
-            meaning="It is working and needs no help", sound=Sound(140, 1, "flat"), play=30
+            meaning="It is working and needs no help", sound=STUDY_SOUNDS["progressing"], play=30
         ),
     }
 )

@@ -1,168 +1,178 @@
-"""python -m benchmarks.learners STUDY: the learners' figures that `simulate` does not give."""
+"""python -m benchmarks.learners STUDY [PLOT]: every figure of the learners, in simulation.
+
+The Bayesian learner's settings were chosen on the 1st, 3rd, 5th... person of the study, and on
+listeners with seeds from 500,000 to 501,000. This scores the other people, and other seeds.
+"""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 
-from audio_expression import LEARNERS, STUDY_VOCABULARY, Answer, Vocabulary, make_learner
-from audio_expression.learners.bayes import LEAST_CERTAINTY
-from audio_expression.study.simulation.cohorts import Person, real_people, synthetic_people
-from audio_expression.study.simulation.comparison import at_one_length, teach
-from audio_expression.study.simulation.listeners import Listener, synthetic_listener
-from audio_expression.study.simulation.people import noisy
+from audio_expression import STUDY_VOCABULARY, Answer, Learner, make_learner
+from audio_expression.learners.pooling import pool
+from audio_expression.study.simulation.comparison import (
+    Person,
+    Result,
+    compare,
+    real_people,
+    summarise,
+    synthetic_people,
+)
+from audio_expression.study.simulation.listeners import Listener, noisy, synthetic_listener
+from audio_expression.study.simulation.plot import comparison_figure
 from audio_expression.study.tables import read_answers
 from audio_expression.vocabulary import load_vocabulary
+from nonverbal_common.pictures import save_figure
 
-RUNS = 20
 LARGE_VOCABULARY = Path(__file__).parents[1] / "config" / "vocabularies" / "delivery.yaml"
-LARGE_SEEDS = range(1000, 1100)
-OTHER_RUNS = 540
+INFORMED, UNINFORMED = ("bayes", "ucb1-informed"), ("bayes-uninformed", "ucb1-uninformed")
+RUNS, LARGE_RUNS, RANDOM_RUNS = 720, 100, 2000
 
 
-def calibration(people: Sequence[Person], answers: Sequence[Sequence[Answer]]) -> None:
-    """Before each real answer: the stated chance, and whether it came true."""
-    likeliest, chosen = [], []
-    for person, given in zip(people, answers, strict=True):
-        learner, states = person.learner("bayes", 0), list(person.vocabulary.states)
-        for answer in given:
-            chances = learner.scores()[:, person.vocabulary.sounds.index(answer.sound)] / 20 + 0.5
-            likeliest.append((chances.max(), states[chances.argmax()] == answer.state))
-            for state, sound in learner.best().items():
-                if sound == answer.sound:
-                    chosen.append((learner.certainty()[state], state == answer.state))
-            learner.record(answer)
-    print(
-        "\n| real answers | count | stated | came true | calibration error |",
-        "|---" * 5 + "|",
-        sep="\n",
-    )
-    for name, pairs in (("to any sound", likeliest), ("to a chosen sound", chosen)):
-        stated, true = np.array(pairs).T
-        error = np.abs(np.bincount((stated * 10).astype(int), stated - true)).sum() / len(pairs)
-        print(f"| {name} | {len(pairs)} | {stated.mean():.3f} | {true.mean():.3f} | {error:.3f} |")
-
-
-def with_ratings(listener: Listener, ratings: np.ndarray) -> Listener:
-    return replace(listener, ratings=np.broadcast_to(ratings, listener.chances.shape)[..., None])
-
-
-def unfit(listener: Listener) -> Listener:
-    """The same listener, but for one state that they never name: they say "none" instead."""
-    chances, state = listener.chances.copy(), listener.dice.integers(len(listener.chances) - 1)
-    chances[-1] += chances[state]
-    chances[state] = 0
-    return replace(listener, chances=chances)
-
-
-def verdicts(people: Sequence[Person]) -> None:
-    cases: dict[str, tuple[str, Callable[[Listener], Listener]]] = {
-        "resampled": ("resampled", lambda same: same),
-        "smoothed": ("smoothed", lambda same: same),
-        "noisy": ("noisy", lambda same: same),
-        "wholly random": ("resampled", lambda one: noisy(one, 1.0)),
-        "one state never named": ("resampled", unfit),
-    }
-    print("\n| listeners | questions | recognition | stated | random | no sound fits | wrongly |")
-    print("|---" * 7 + "|")
-    for name, (kind, change) in cases.items():
-        rows = []
-        for number, person in enumerate(people):
-            for seed in range(number * RUNS, (number + 1) * RUNS):
-                learner = person.learner("bayes", seed)
-                listener = change(person.listeners[kind](seed))
-                recognition = teach(learner, listener)[-1]
-                stated = np.array(list(learner.certainty().values()))
-                doubted = (stated < LEAST_CERTAINTY) & (not learner.looks_random)
-                wrongly = doubted & (listener.chances[:-1].max(axis=1) >= LEAST_CERTAINTY)
-                verdict = learner.looks_random, doubted.any(), wrongly.any()
-                rows.append((len(learner.answers), recognition, stated.mean(), *verdict))
-        line = "| {} | {:.1f} | {:.3f} | {:.3f} | {:.1%} | {:.1%} | {:.1%} |"
-        print(line.format(name, *np.mean(rows, 0)))
-
-
-def outcome(curves: Sequence[list[float]]) -> str:
-    questions, recognition = np.mean([(len(curve) - 1, curve[-1]) for curve in curves], axis=0)
-    return f"{questions:.1f}, {recognition:.3f}"
+def print_table(headings: str, rows: Iterable[str]) -> None:
+    print(f"\n| {headings} |", "|---" * (headings.count("|") + 1) + "|", sep="\n")
+    for row in rows:
+        print(f"| {row} |", flush=True)
 
 
 def rearranged(listener: Listener) -> Listener:
     """The same listener, to whom the tempo or the beeps mean what the bend did."""
-    sounds = np.arange(27).reshape(3, 3, 3).swapaxes(listener.dice.integers(2), 2).ravel()
+    sounds = np.arange(27).reshape(3, 3, 3).swapaxes(listener.rng.integers(2), 2).ravel()
     ratings = [[row[sound] for sound in sounds] for row in listener.ratings]
     return replace(listener, chances=listener.chances[:, sounds], ratings=ratings)
 
 
-def stranger(seed: int) -> Listener:
-    """A synthetic listener whose ideals owe nothing to the study's starting sounds."""
-    study = STUDY_VOCABULARY
-    sounds = np.random.default_rng([seed, 1]).permutation(len(study.sounds))
-    states = {
-        name: state.model_copy(update={"sound": study.sounds[sound]})
-        for (name, state), sound in zip(study.states.items(), sounds, strict=False)
+def with_rearranged(person: Person) -> Person:
+    plain = person.listeners["resampled"]
+    more = {"rearranged": lambda seed: rearranged(plain(seed))}
+    return replace(person, listeners={**person.listeners, **more})
+
+
+def finish(learner: Learner, listener: Listener) -> list[float]:
+    """Run to the end. Gives the progress that was shown before each answer."""
+    shown = []
+    while not learner.done:
+        shown.append(learner.progress)
+        learner.tell(*listener.hear(learner.ask()))
+    return shown
+
+
+def against_ucb1(cohort: str, results: Sequence[Result]) -> Iterator[str]:
+    pairs = zip(results[::2], results[1::2], list(summarise(results))[::2], strict=True)
+    for ours, ucb1, row in pairs:
+        reached = np.flatnonzero(ours.curve >= ucb1.curve[-1])
+        level_at = f"{reached[0] / ucb1.questions.mean():.0%}" if len(reached) else "never"
+        low, high = 100 * np.array(row["recognition_gain_interval"])
+        yield (
+            f"{cohort}, {ours.listeners} | {row['questions']:.1f}, {ucb1.questions.mean():.1f}"
+            f" | {row['question_share']:.0%} | {level_at}"
+            f" | {row['recognition']:.3f}, {ucb1.recognition.mean():.3f}"
+            f" | {100 * row['recognition_gain']:+.1f} [{low:+.1f}, {high:+.1f}]"
+            f" | {100 * (row['certainty'] - row['recognition']):+.1f}"
+        )
+
+
+def guessers() -> Iterator[str]:
+    good = make_learner()
+    finish(good, synthetic_listener(STUDY_VOCABULARY))
+    cases = {
+        "bayes": (RANDOM_RUNS, {}),
+        "bayes, refining": (RANDOM_RUNS // 4, {"earlier": good.answers}),
+        "bayes, at most 8 questions": (RANDOM_RUNS, {"max_questions": 8}),
+        "ucb1-informed": (RANDOM_RUNS // 4, {"name": "ucb1-informed"}),
     }
-    return synthetic_listener(Vocabulary(states=states), seed)
+    guesser = noisy(synthetic_listener(STUDY_VOCABULARY), 1.0)
+    for case, (runs, options) in cases.items():
+        changed = 0
+        for seed in range(runs):
+            learner = make_learner(seed=seed, **options)
+            while not learner.done:
+                learner.tell(*guesser.hear(learner.ask()))
+            changed += bool(learner.learned())
+        yield f"{case} | {changed} of {runs}"
 
 
-def other_listeners(real: Sequence[Person]) -> None:
-    def rating(always: float | None) -> Callable[[Person, int], Listener]:
-        return lambda who, seed: with_ratings(who.listeners["resampled"](seed), np.array(always))
+def progress_and_verdicts(cohort: str, people: Sequence[Person], runs: int) -> Iterator[str]:
+    for kind in people[0].listeners:
+        errors, learned = [], []
+        for seed, person in zip(range(runs), cycle(people)):
+            learner = person.learner("bayes", seed)
+            shown = finish(learner, person.listeners[kind](seed))
+            errors += list(shown - np.arange(len(shown)) / len(shown))
+            learned.append(len(learner.learned()) / len(person.vocabulary.states))
+        yield (
+            f"{cohort}, {kind} | {100 * np.mean(errors):+.0f} | {100 * np.abs(errors).mean():.0f}"
+            f" | {np.mean(learned):.0%}"
+        )
 
-    invented = synthetic_people(STUDY_VOCABULARY, 1)
-    cases: dict[str, tuple[Sequence[Person], Callable[[Person, int], Listener]]] = {
-        "every rating 8": (real, rating(8)),
-        "no ratings": (real, rating(None)),
-        "rearranged": (real, lambda who, seed: rearranged(who.listeners["resampled"](seed))),
-        "synthetic, any ideals": (invented, lambda _, seed: stranger(seed)),
-        "synthetic": (invented, lambda who, seed: who.listeners["synthetic"](seed)),
+
+def real_answers(people: Sequence[Person], logs: Sequence[Sequence[Answer]]) -> Iterator[str]:
+    """No simulation: the certainty stated for a chosen sound, against the next answer to it."""
+    pairs = []
+    for person, answers in zip(people, logs, strict=True):
+        learner = person.learner("bayes", 0)
+        for answer in answers:
+            for state, certainty in (learner.certainty() or {}).items():
+                if learner.best()[state] == answer.sound:
+                    pairs.append((certainty, answer.state == state))
+            learner.record(answer)
+    yield "{} | {:.3f} | {:.3f}".format(len(pairs), *np.mean(pairs, axis=0))
+
+
+def pooling(cohort: str, people: Sequence[Person], kind: str) -> Iterator[str]:
+    """Groups drawn from 200 simulated lessons. The strangers are all 200 listeners."""
+    listeners, logs = [], []
+    for seed, person in enumerate(islice(cycle(people), 200)):
+        listeners.append(person.listeners[kind](seed))
+        finish(learner := person.learner("bayes", seed), listeners[-1])
+        logs.append(learner.answers)
+    rng = np.random.default_rng(0)
+    for size in (4, 12):
+        groups = [rng.choice(len(logs), size, replace=False) for _ in range(60)]
+        pools = [pool(STUDY_VOCABULARY, [logs[n] for n in group]) for group in groups]
+        stated = np.mean([[*pooled.recognition.values()] for pooled in pools])
+        true = np.mean([who.recognition(pooled.sounds) for pooled in pools for who in listeners])
+        yield f"{cohort}, {kind} | {size} | {stated:.3f} | {true:.3f}"
+
+
+def main(study: str, plot: str = "") -> None:
+    everyone = list(read_answers(Path(study), STUDY_VOCABULARY).values())
+    real = [with_rearranged(person) for person in real_people(STUDY_VOCABULARY, everyone)[1::2]]
+    invented = synthetic_people(STUDY_VOCABULARY, RUNS)
+    large = synthetic_people(load_vocabulary(LARGE_VOCABULARY), LARGE_RUNS)
+    results = {
+        "real": list(compare(real, RUNS // len(real), 0, learners=INFORMED)),
+        "invented": list(compare(invented, 1, 0, learners=INFORMED)),
+        "six states": list(compare(large, 1, 0, learners=INFORMED)),
+        "real, no prior": list(compare(real, 15, 0, learners=UNINFORMED)),
     }
-    print(f"\n| listeners | {' | '.join(LEARNERS)} |", "|---" * 5 + "|", sep="\n")
-    for case, (people, draw) in cases.items():
-        runs = list(zip(cycle(people), range(OTHER_RUNS)))
-        cells = [
-            outcome([teach(who.learner(name, seed), draw(who, seed)) for who, seed in runs])
-            for name in LEARNERS
-        ]
-        print(f"| {case} | {' | '.join(cells)} |")
-
-
-def large_vocabulary() -> None:
-    """Also with ratings that give the true chance away, which UCB1 profits from."""
-    vocabulary = load_vocabulary(LARGE_VOCABULARY)
-    print("\n| ratings | learner | at its end | questions to match uninformed UCB1's end |")
-    print("|---" * 4 + "|")
-    ratings: dict[str, Callable[[Listener], Listener]] = {
-        "loose": lambda same: same,
-        "exact": lambda one: with_ratings(one, np.round(10 * one.chances)),
-    }
-    for kind, change in ratings.items():
-        curves = {
-            name: [
-                teach(
-                    make_learner(name, seed=seed, vocabulary=vocabulary),
-                    change(synthetic_listener(vocabulary, seed)),
-                )
-                for seed in LARGE_SEEDS
-            ]
-            for name in LEARNERS
-        }
-        means = {name: at_one_length(runs).mean(axis=0) for name, runs in curves.items()}
-        for name, mean in means.items():
-            matched = mean >= means["ucb1-uninformed"][-1]
-            needed = matched.argmax() if matched.any() else "never"
-            print(f"| {kind} | {name} | {outcome(curves[name])} | {needed} |")
-
-
-def main(study: str) -> None:
-    answers = list(read_answers(Path(study), STUDY_VOCABULARY).values())
-    people = real_people(STUDY_VOCABULARY, answers)
-    calibration(people, answers)
-    verdicts(people)
-    other_listeners(people)
-    large_vocabulary()
+    print_table(
+        "listeners | questions: bayes, UCB1 | share | level with UCB1's end at"
+        " | recognition: bayes, UCB1 | points gained | certainty's error",
+        (row for cohort, found in results.items() for row in against_ucb1(cohort, found)),
+    )
+    print_table("random answers | lessons that change a profile", guessers())
+    print_table(
+        "listeners | progress: mean error | mean absolute error | states learned",
+        [
+            *progress_and_verdicts("real", real, 90),
+            *progress_and_verdicts("invented", invented, 90),
+            *progress_and_verdicts("six states", large, 15),
+        ],
+    )
+    print_table("real answers | certainty | came true", real_answers(real, everyone[1::2]))
+    print_table(
+        "pooled listeners | people | stated | true",
+        [*pooling("real", real, "smoothed"), *pooling("invented", invented, "synthetic")],
+    )
+    if plot:
+        shown = results["real"][:8] + results["real, no prior"][:8]
+        title = f"Simulated from the answers of {len(real)} people, each left out of the prior."
+        save_figure(comparison_figure(shown, title), Path(plot))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ COMMANDS = (
     "states",
     "simulate",
     "fit-prior",
+    "pool",
     "study",
     "export",
     "analyze",

@@ -41,8 +41,12 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
 ) -> None:
     """Compare the learners on simulated listeners."""
-    from audio_expression.study.simulation.cohorts import real_people, synthetic_people
-    from audio_expression.study.simulation.comparison import compare, summarise
+    from audio_expression.study.simulation.comparison import (
+        compare,
+        real_people,
+        summarise,
+        synthetic_people,
+    )
 
     if plot:
         from audio_expression.study.simulation.plot import comparison_figure
@@ -68,13 +72,21 @@ def command(
         print("\n".join(map(json.dumps, summarise(results))))
     else:
         print(title, LEGEND, sep="\n")
-        Console(width=100, highlight=False, markup=False).print(_table(summarise(results)))
+        Console(width=110, highlight=False, markup=False).print(_table(summarise(results)))
     if plot:
         save_figure(comparison_figure(results, title), plot)
 
 
 def _table(rows: Iterable[dict[str, Any]]) -> Table:
-    headings = ("listeners", "learner", "questions", "share", "recognition", "points gained")
+    headings = (
+        "listeners",
+        "learner",
+        "questions",
+        "share",
+        "recognition",
+        "points gained",
+        "stated",
+    )
     table = Table(*headings, box=None, pad_edge=False)
     for row in rows:
         share = gain = ""
@@ -82,7 +94,8 @@ def _table(rows: Iterable[dict[str, Any]]) -> Table:
             share = _in_hundredths(row, "question_share", "{:.0f}%")
             gain = _in_hundredths(row, "recognition_gain", "{:+.1f}")
         questions, recognition = f"{row['questions']:.1f}", f"{row['recognition']:.3f}"
-        table.add_row(row["listeners"], row["learner"], questions, share, recognition, gain)
+        stated = f"{row['certainty']:.3f}" if row["certainty"] else ""
+        table.add_row(row["listeners"], row["learner"], questions, share, recognition, gain, stated)
     return table
 
 

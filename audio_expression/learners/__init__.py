@@ -29,15 +29,16 @@ class LearnerSettings(Settings):
     def make(self, *, seed: int, vocabulary: Vocabulary, earlier: Iterable[Answer] = ()) -> Learner:
         # Imported here, so that a command's --help does not wait for NumPy.
         from audio_expression.learners.bayes import Bayes
-        from audio_expression.learners.prior import expectation_for
+        from audio_expression.learners.belief import Belief
+        from audio_expression.learners.prior import population_for
         from audio_expression.learners.ucb1 import Ucb1, informed_start
 
-        if self.learner == "bayes":
-            expected = expectation_for(vocabulary, self.prior)
-            return Bayes(vocabulary, seed, expected, earlier, self.max_questions)
-        if self.learner == "bayes-uninformed":
-            return Bayes(vocabulary, seed, None, earlier, self.max_questions)
-        start = informed_start(vocabulary) if self.learner == "ucb1-informed" else None
+        informed = not self.learner.endswith("uninformed")
+        if self.learner.startswith("bayes"):
+            population = population_for(vocabulary, self.prior) if informed else None
+            belief = Belief(vocabulary, population, informed=informed)
+            return Bayes(vocabulary, seed, belief, earlier, self.max_questions)
+        start = informed_start(vocabulary) if informed else None
         return Ucb1(
             vocabulary,
             seed,

@@ -1,117 +1,208 @@
-"""What is believed about one listener, and how an answer changes it.
+"""The posterior over one listener: how often they would give each answer to each sound.
 
-A listener has a general impression of each sound: a softmax over the answers, whose logits are a
-Gaussian process over the sound parameters. Their own way with one sound is a Dirichlet draw around
-that impression, so they tend to repeat themselves. Now and then they slip and answer at random.
-Each kind of listener is followed by assumed-density filtering, and weighed by Bayes' rule.
+A listener's general impression of a sound is a softmax over the answers, with logits that are linear
+in the sound's features. Their answers to one sound are drawn from a Dirichlet around that
+impression, so they tend to repeat themselves, and now and then they lapse and answer at random.
+
+Each hypothesis pairs a prior for the logits with a habit of answering. It is followed by
+assumed-density filtering, and weighed by Bayes' rule against the others and against guessing.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
-from audio_expression.learners.kinds import PROBIT, Kinds
+from audio_expression.learners.features import similarity, sound_features, starting_sounds
+from audio_expression.learners.learner import FULL_CONFIDENCE, Answer
+from audio_expression.vocabulary import Vocabulary
 
-# A chance that the listener states counts as so many answers to that sound, and is taken to give
-# their general impression of it to within this variance of the log odds.
-STATED_ANSWERS, STATED_VARIANCE = 15, 1.0
+
+class Habit(NamedTuple):
+    weight: float
+    concentration: float
+    """The Dirichlet's. Near 0, a sound gets the same answer every time."""
+    lapse_rate: float
+    sharpness: float
+    """Multiplies the prior's logits."""
+
+
+class LogitPrior(NamedTuple):
+    weight: float
+    mean: np.ndarray
+    """(answers, sounds)"""
+    variances: np.ndarray
+    """(parameters,): how far the logits may differ from the mean along each."""
 
 
 @dataclass(frozen=True)
-class Chances:
-    """(answers, sounds): how often the listener gives each answer, and how unsure we are of it."""
+class Population:
+    """What people in general answer."""
 
-    mean: np.ndarray
-    variance: np.ndarray
+    chances: np.ndarray
+    """(answers, sounds). The last answer is "none of these"."""
+    parameter_weights: np.ndarray
+    """(parameters,), summing to 1: along which parameters people differ from those chances."""
 
-    @property
-    def strength(self) -> np.ndarray:
-        """As a Beta variable: the number of answers that would leave us this sure."""
-        return np.maximum(self.mean * (1 - self.mean) / self.variance - 1, 1e-3)
+
+HABITS = (
+    Habit(weight=0.64, concentration=0.3, lapse_rate=0.003, sharpness=1.0),  # steady
+    Habit(weight=0.16, concentration=2.0, lapse_rate=0.01, sharpness=0.45),  # wavering
+    Habit(weight=0.2, concentration=2.0, lapse_rate=0.42, sharpness=1.0),  # careless
+)
+NONE_LOGIT = -2.0
+NONE_IN_LAPSES = 0.2  # the odds of "none of these" against any one state
+BIAS_VARIANCE = 0.05  # of a liking for one answer, whatever the sound
+MAX_STATES_TO_SWAP = 4
+# The prior odds of two guessers: one who picks a state evenly, and one who has favourite answers.
+GUESSER_ODDS = np.array([0.2, 0.05])
+NEGLIGIBLE_WEIGHT = 3e-4
+PROBIT = np.pi / 4  # how fast uncertain logits flatten a softmax
+
+
+def logit_priors(
+    vocabulary: Vocabulary, population: Population | None, *, informed: bool
+) -> Iterator[LogitPrior]:
+    """The ways in which a listener may hear the sounds."""
+    states, parameters = len(vocabulary.states), len(vocabulary.parameters)
+    even = np.full(parameters, 1 / parameters)
+    blank = np.zeros((states + 1, len(vocabulary.sounds)))
+    blank[-1] = NONE_LOGIT
+
+    yield LogitPrior(0.1, blank, 6 * even)  # by all parameters
+    for one in np.eye(parameters):  # mainly by one
+        yield LogitPrior(0.06 / parameters, blank, np.where(one, 20, 1.5 * even))
+    if informed:  # as the nearest starting sound
+        near = similarity(vocabulary, starting_sounds(vocabulary))
+        yield LogitPrior(0.3, np.vstack([8 * (near - near.mean(axis=0)), blank[-1]]), 8 * even)
+    if population:  # as people in general do, or with their meanings swapped
+        logits = np.log(population.chances)
+        logits = 1.35 * (logits - logits.mean(axis=0))
+        variances = 1.8 * population.parameter_weights
+        yield LogitPrior(0.5, logits, variances)
+        swaps = list(permutations(range(states)))[1:] if states <= MAX_STATES_TO_SWAP else []
+        for order in swaps:
+            yield LogitPrior(0.06 / len(swaps), logits[[*order, -1]], variances)
 
 
 class Belief:
-    """Arrays are (kinds, answers, sounds). The last answer is "none of these"."""
+    """Arrays are indexed (logit prior, habit, answer, ...). The last answer is "none of these"."""
 
-    def __init__(self, kinds: Kinds) -> None:
-        self._kinds = kinds
-        self._weights = kinds.weights
-        self._logits = kinds.logits.copy()
-        self._variance = np.zeros_like(self._logits) + kinds.variances.sum(axis=1)[:, None, None]
-        self._counts = np.zeros_like(self._logits)
-        # The logits' covariance is K - K[:, heard] @ known @ K[heard], where K is the prior's.
-        # So memory follows the sounds heard, not the square of the sounds there are.
-        self._heard: list[int] = []
-        self._prior_rows = np.zeros((len(self._logits), 0, self._logits.shape[2]))
-        self._known = np.zeros((*self._logits.shape[:2], 0, 0))
+    def __init__(
+        self, vocabulary: Vocabulary, population: Population | None = None, *, informed: bool = True
+    ) -> None:
+        self._answers = [*vocabulary.states, None]
+        self._sounds = {sound: number for number, sound in enumerate(vocabulary.sounds)}
+        priors = list(logit_priors(vocabulary, population, informed=informed))
+        shares, self._concentration, self._lapse_rate, self._sharpness = np.transpose(HABITS)
+        self._weights = np.outer([prior.weight for prior in priors], shares)
+        self._prior_logits = np.array([prior.mean for prior in priors])
+
+        features = sound_features(vocabulary)
+        self._features = np.hstack([*features, np.ones((len(self._sounds), 1))])
+        widths = [block.shape[1] for block in features]
+        variances = [np.diag([*prior.variances.repeat(widths), BIAS_VARIANCE]) for prior in priors]
+        shape = (*self._weights.shape, len(self._answers))
+        self._coefficients = np.zeros((*shape, self._features.shape[1]))
+        self._covariance = np.array(variances)[:, None, None] + self._coefficients[..., None]
+        self._counts = np.zeros((*shape, len(self._sounds)))
+        states = len(vocabulary.states)
+        self._lapses = np.append(np.ones(states), NONE_IN_LAPSES) / (states + NONE_IN_LAPSES)
+        self._ratings: list[float] = []
+        self.begin_lesson()
+
+    def begin_lesson(self) -> None:
+        """Whoever answers from now on may be guessing, however good the answers so far."""
+        self._weights /= self._weights.sum()
+        self._guesser_weights = GUESSER_ODDS.copy()
+        # Each guesser is a Dirichlet over the answers. With one state, naming it for every sound is
+        # no guess, so both toss a coin.
+        states = len(self._answers) - 1
+        counts = [[1000] * states + [20], [1] * (states + 1)] if states > 1 else [[1000] * 2] * 2
+        self._guesser_counts = np.array(counts, float)
+        self._normalise()
 
     @property
     def guessing(self) -> float:
-        """The probability that the listener answers without regard to the sound."""
-        return float(self._weights[-1])
+        """The probability that this lesson's answers do not depend on the sound."""
+        return float(self._guesser_weights.sum())
 
-    def chances(self) -> Chances:
-        impression, flattening = self._impression(slice(None))
-        freshness, slips = self._kinds.freshness[:, None, None], self._kinds.slips[:, None, None]
-        strength = freshness + self._counts.sum(axis=1, keepdims=True)
-        own = (self._counts + freshness * impression) / strength
-        impression_variance = impression * (1 - impression) * (1 - 1 / flattening)
-        own_variance = own * (1 - own) + freshness**2 / strength * impression_variance
-        own_variance /= strength + 1
+    def update(self, answer: Answer) -> None:
+        sound, given = self._sounds[answer.sound], self._answers.index(answer.state)
+        features, counts = self._features[sound], self._counts[..., sound]
+        covariance = self._covariance @ features
+        flattening = np.sqrt(1 + PROBIT * covariance @ features)
+        prior_logits = self._prior_logits[:, None, :, sound] * self._sharpness[:, None]
+        impression = _softmax((prior_logits + self._coefficients @ features) / flattening, axis=-1)
 
-        each = (1 - slips) * own + slips / own.shape[1]
-        mean = np.einsum("k,kas->as", self._weights, each)
-        spread = (1 - slips) ** 2 * own_variance + (each - mean) ** 2
-        return Chances(mean, np.einsum("k,kas->as", self._weights, spread))
+        # The answer was made afresh from the impression, repeated an earlier one, or was a lapse.
+        share = (1 - self._lapse_rate) / (self._concentration + counts.sum(axis=-1))
+        afresh = share * self._concentration * impression[..., given]
+        repeated = share * counts[..., given]
+        likelihood = afresh + repeated + self._lapse_rate * self._lapses[given]
+        self._weights *= likelihood
+        self._guesser_weights *= self._guesses()[:, given]
+        self._guesser_counts[:, given] += 1
+        self._normalise()
 
-    def update(self, sound: int, answer: int, weight: float = 1.0) -> float:
-        """Take in one answer, which counts `weight` times (at most 3). Gives its likelihood."""
-        impression, flattening = self._impression(sound)
-        freshness, slips = self._kinds.freshness, self._kinds.slips
-        counts = self._counts[:, :, sound]
-        share = (1 - slips) / (freshness + counts.sum(axis=1))
-        afresh, repeated = share * freshness * impression[:, answer], share * counts[:, answer]
-        likelihood = afresh + repeated + slips / counts.shape[1]
-
-        evidence = float(self._weights @ likelihood)
-        self._weights = self._weights * likelihood / evidence
-        counts[:, answer] += weight * (afresh + repeated) / likelihood
+        weight = self._rating_weight(answer) / likelihood
+        counts[..., given] += weight * (afresh + repeated)
         # Only an answer made afresh says anything of the impression, and so of other sounds.
-        news = weight * (afresh / likelihood)[:, None]
-        slope = news * ((np.arange(counts.shape[1]) == answer) - impression) / flattening
-        self._condition(sound, slope, news * impression * (1 - impression) / flattening**2)
-        return evidence
+        step = (weight * afresh)[..., None] / flattening
+        gradient = step * ((np.arange(len(self._answers)) == given) - impression)
+        curvature = step * impression * (1 - impression) / flattening
+        self._coefficients += gradient[..., None] * covariance
+        self._covariance -= (curvature[..., None] * covariance)[..., None] * covariance[
+            ..., None, :
+        ]
 
-    def tell_chance(self, sound: int, answer: int, chance: float) -> None:
-        """Take in how often the listener says that they would give this answer to the sound."""
-        impression, flattening = self._impression(sound)
-        given = np.arange(impression.shape[1]) == answer
-        rest = impression[:, ~given].sum(axis=1, keepdims=True)
-        others = impression * ~given / rest
-        self._counts[:, :, sound] += STATED_ANSWERS * (chance * given + (1 - chance) * others)
+    def recognition(self) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and variance (states, sounds) of the chance that a sound is heard as a state."""
+        likely = prior, habit = np.nonzero(self._weights > NEGLIGIBLE_WEIGHT * self._weights.sum())
+        features, counts = self._features, self._counts[likely]
+        concentration = self._concentration[habit, None, None]
+        lapse_rate = self._lapse_rate[habit, None, None]
 
-        miss = np.log(chance / (1 - chance)) - np.log(impression[:, given] / rest)
-        slope = (given - others) / flattening
-        unsure = (slope**2 * self._variance[:, :, sound]).sum(axis=1, keepdims=True)
-        unsure += STATED_VARIANCE
-        self._condition(sound, slope * miss / unsure, slope**2 / unsure)
+        products = (features[:, :, None] * features[:, None]).reshape(len(features), -1)
+        covariance = self._covariance[likely].reshape(-1, products.shape[1])
+        flattening = np.sqrt(1 + PROBIT * covariance @ products.T).reshape(counts.shape)
+        logits = self._prior_logits[prior] * self._sharpness[habit, None, None]
+        impression = _softmax((logits + self._coefficients[likely] @ features.T) / flattening, 1)
+        impression_variance = impression * (1 - impression) * (1 - 1 / flattening)
 
-    def _condition(self, sound: int, slope: np.ndarray, curvature: np.ndarray) -> None:
-        """The Gaussian update, from the log evidence's derivatives in one sound's logits."""
-        if sound not in self._heard:
-            self._heard.append(sound)
-            row = self._kinds.covariance(sound)[:, None]
-            self._prior_rows = np.concatenate([self._prior_rows, row], axis=1)
-            self._known = np.pad(self._known, [(0, 0), (0, 0), (0, 1), (0, 1)])
-        mix = -(self._known @ self._prior_rows[:, None, :, sound, None])[..., 0]
-        mix[:, :, self._heard.index(sound)] += 1
-        covariance = mix @ self._prior_rows
-        self._logits += slope[..., None] * covariance
-        self._variance -= curvature[..., None] * covariance**2
-        self._known += (curvature[..., None] * mix)[..., None] * mix[:, :, None]
+        total = concentration + counts.sum(axis=1, keepdims=True)
+        own = (counts + concentration * impression) / total
+        variance = (own * (1 - own) + concentration**2 / total * impression_variance) / (total + 1)
+        mean = (1 - lapse_rate) * own + lapse_rate * self._lapses[:, None]
+        square = (1 - lapse_rate) ** 2 * variance + mean**2
 
-    def _impression(self, sounds: int | slice) -> tuple[np.ndarray, np.ndarray]:
-        flattening = np.sqrt(1 + PROBIT * self._variance[:, :, sounds])
-        logits = self._logits[:, :, sounds] / flattening
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True), flattening
+        weights = self._weights[likely] * (1 - self.guessing) / self._weights[likely].sum()
+        guesses = self._guesses()
+        mean = np.einsum("k,kas->as", weights, mean) + (self._guesser_weights @ guesses)[:, None]
+        square = np.einsum("k,kas->as", weights, square)
+        square += (self._guesser_weights @ guesses**2)[:, None]
+        return mean[:-1], np.maximum(square - mean**2, 1e-9)[:-1]
+
+    def _rating_weight(self, answer: Answer) -> float:
+        """Everyone uses the scale in their own way, so a rating counts against their own mean."""
+        if answer.state is None or answer.confidence is None:
+            return 1.0
+        self._ratings.append(float(answer.confidence))
+        usual = sum(self._ratings) / len(self._ratings)
+        return float(np.exp((answer.confidence - usual) / FULL_CONFIDENCE))
+
+    def _guesses(self) -> np.ndarray:
+        return self._guesser_counts / self._guesser_counts.sum(axis=1, keepdims=True)
+
+    def _normalise(self) -> None:
+        total = self._weights.sum() + self._guesser_weights.sum()
+        # The floor keeps a hypothesis from underflowing to 0, from which it could not come back.
+        self._weights = np.maximum(self._weights / total, 1e-200)
+        self._guesser_weights /= total
+
+
+def _softmax(logits: np.ndarray, axis: int) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)

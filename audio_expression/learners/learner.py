@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 FULL_CONFIDENCE = 10.0
+MAX_GUESSING = 0.005  # nothing is learned while the chance of guesses is higher
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,11 @@ class Learner(ABC):
     """The same seed and answers give the same learner, so undo and resume are replays."""
 
     def __init__(self, vocabulary: Vocabulary, limit: int) -> None:
-        self._limit = limit
         self.vocabulary = vocabulary
         self.answers: tuple[Answer, ...] = ()
         self._states = list(vocabulary.states)
         self._sound_numbers = {sound: number for number, sound in enumerate(vocabulary.sounds)}
-        self._progress = 0.0
+        self._limit = limit
 
     def ask(self) -> Sound:
         """The sound to play. It stays the same until it is answered."""
@@ -55,39 +55,37 @@ class Learner(ABC):
         self._check(answer)
         self.answers += (answer,)
         self._learn(answer)
-        self._progress = max(self._progress, min(self._share_settled(), 0.95))
 
     @property
-    def progress(self) -> float:
-        """From 0 to 1, estimated. It never falls."""
-        return 1.0 if self.done else self._progress
+    def done(self) -> bool:
+        return len(self.answers) >= self._limit or self._settled()
 
     @property
     def questions_left(self) -> int:
-        """An estimate."""
-        return (
-            0
-            if self.done
-            else max(round(len(self.answers) * (1 / max(self._progress, 0.1) - 1)), 1)
-        )
+        """An estimate, which can rise after a surprising answer."""
+        if self.done:
+            return 0
+        return min(max(round(self._questions_to_settle()), 1), self._limit - len(self.answers))
+
+    @property
+    def progress(self) -> float:
+        """The estimated share of the questions that is answered, from 0 to 1."""
+        return 1.0 if self.done else len(self.answers) / (len(self.answers) + self.questions_left)
 
     @property
     def target(self) -> str | None:
         """The state that the question is meant for, if any. The listener must not see it."""
         return None
 
-    @property
-    @abstractmethod
-    def done(self) -> bool: ...
-
     def best(self) -> dict[str, Sound]:
         """The sound for each state, on the answers so far."""
         sounds = self.vocabulary.sounds
         return {state: sounds[n] for state, n in zip(self._states, self._chosen(), strict=True)}
 
-    @abstractmethod
     def learned(self) -> dict[str, Sound]:
         """Those of the best sounds that the answers bear out. Read them once `done`."""
+        states = self._reliable_states() if self._guessing() < MAX_GUESSING else []
+        return {state: sound for state, sound in self.best().items() if state in states}
 
     def sounds_over(self, earlier: Mapping[str, Sound]) -> dict[str, Sound]:
         """Each state's learned sound, else its `earlier` one, else its starting sound.
@@ -116,23 +114,42 @@ class Learner(ABC):
     @property
     def looks_random(self) -> bool:
         """Whether the answers seem not to depend on the sound, so that `best` means nothing."""
-        return False
+        return self._guessing() > 0.5
 
-    @abstractmethod
     def doubts(self) -> tuple[str, ...]:
-        """Sentences on why the result should not be trusted. Read them once `done`."""
-
-    @abstractmethod
-    def _question(self) -> int: ...
+        """Sentences on why a state was not learned. Read them once `done`."""
+        if self.answers and all(answer.state is None for answer in self.answers):
+            return ("No sound was heard as any of the states.",)
+        if self.looks_random:
+            return ("The answers look random: they do not depend on the sound.",)
+        if self._guessing() >= MAX_GUESSING:
+            return ("Too few of the answers agree to rule out chance.",)
+        unreliable = [state for state in self._states if state not in self._reliable_states()]
+        return tuple(f"No sound is reliably heard as '{state}'." for state in unreliable)
 
     @abstractmethod
     def _learn(self, answer: Answer) -> None: ...
 
     @abstractmethod
+    def _question(self) -> int: ...
+
+    @abstractmethod
     def _chosen(self) -> list[int]: ...
 
     @abstractmethod
-    def _share_settled(self) -> float: ...
+    def _settled(self) -> bool:
+        """The stopping rule."""
+
+    @abstractmethod
+    def _reliable_states(self) -> list[str]:
+        """Those whose chosen sound is good enough, unless the answers are guesses."""
+
+    @abstractmethod
+    def _guessing(self) -> float:
+        """The probability that the answers do not depend on the sound."""
+
+    @abstractmethod
+    def _questions_to_settle(self) -> float: ...
 
     def _check(self, answer: Answer) -> None:
         if answer.sound not in self._sound_numbers:

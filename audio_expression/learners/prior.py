@@ -1,25 +1,27 @@
-"""A population prior: how people in general hear each sound, as `fit-prior` stores it."""
+"""How people in general hear each sound, fitted to the answers of several of them."""
 
 import functools
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
-from audio_expression.learners.kinds import Expectation
-from audio_expression.learners.likeness import likeness_to_starting_sounds
+from audio_expression.learners.belief import Population
+from audio_expression.learners.features import count_answers, level_numbers
+from audio_expression.learners.learner import Answer
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import user_path
 
 SHIPPED = Path(__file__).with_name("population_prior.json")
-TRUST_IN_PEOPLE = 0.92
-TRUST_IN_STARTING_SOUNDS = 0.5
-STARTING_SOUND_LOGIT = 4.0
-NONE_ODDS = 0.2  # against the average state
+REGRESSION_VOTES = 10  # a sound's own votes outweigh the regression from this many people
+EVEN_WEIGHT_VOTES = 5  # likewise for the parameters' weights, against equal ones
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -34,7 +36,7 @@ class Prior(Document):
     chances: tuple[tuple[Share, ...], ...]
     """A row for each state and one for "none of these"; a column for each sound."""
     heed: dict[str, Share]
-    """How far people differ from each other along each parameter."""
+    """Each parameter's weight in the differences between people."""
 
     @model_validator(mode="after")
     def _check_shape(self) -> "Prior":
@@ -43,7 +45,7 @@ class Prior(Document):
             raise NonverbalError("its chances or its heed do not fit its vocabulary")
         return self
 
-    def expectation(self, vocabulary: Vocabulary) -> Expectation | None:
+    def population(self, vocabulary: Vocabulary) -> Population | None:
         """None unless the vocabulary has the same states, and no level that is new.
 
         A further parameter is fine: nothing is expected of it.
@@ -54,31 +56,86 @@ class Prior(Document):
         if {*states} != {*vocabulary.states} or None in columns:
             return None
         rows = [*map(states.index, vocabulary.states), -1]
-        heed = np.array([self.heed.get(p, 1 / len(self.heed)) for p in vocabulary.parameters])
+        weights = np.array([self.heed.get(p, 1 / len(self.heed)) for p in vocabulary.parameters])
         chances = np.array(self.chances)[rows][:, np.array(columns)]
-        return Expectation(chances, heed / heed.sum(), TRUST_IN_PEOPLE)
+        return Population(chances, weights / weights.sum())
 
 
-def expectation_for(vocabulary: Vocabulary, path: str) -> Expectation:
-    """From a prior's file; else from the shipped prior if it fits, or the starting sounds."""
+def population_for(vocabulary: Vocabulary, path: str = "") -> Population | None:
+    """From a prior's file; without one, from the shipped prior if that fits the vocabulary."""
     if not path:
-        return _shipped().expectation(vocabulary) or _from_starting_sounds(vocabulary)
+        return _shipped().population(vocabulary)
     prior = Prior.load(user_path(path))
-    if expected := prior.expectation(vocabulary):
-        return expected
+    if population := prior.population(vocabulary):
+        return population
     raise NonverbalError(
         f"the prior {path} is for another vocabulary: it knows the states"
         f" {', '.join(prior.vocabulary.states)} and the levels {prior.vocabulary.parameters}"
     )
 
 
+def fit_prior(
+    vocabulary: Vocabulary, people: Sequence[Sequence[Answer]], credit: str = ""
+) -> Prior:
+    """From the answers of each of several people."""
+    chances = fit_chances(vocabulary, np.array(sum(votes(vocabulary, one) for one in people)))
+    weights = _parameter_weights(vocabulary, people, chances).round(4).clip(1e-4)
+    return Prior(
+        credit=credit,
+        people=len(people),
+        vocabulary=vocabulary,
+        chances=chances.round(4).clip(1e-4).tolist(),
+        heed=dict(zip(vocabulary.parameters, weights.tolist(), strict=True)),
+    )
+
+
+def votes(vocabulary: Vocabulary, answers: Sequence[Answer]) -> np.ndarray:
+    """(answers, sounds): one vote for each sound heard, however often a learner repeated it."""
+    counts = count_answers(vocabulary, answers)
+    return counts / np.maximum(counts.sum(axis=0), 1)
+
+
+def fit_chances(vocabulary: Vocabulary, total: np.ndarray) -> np.ndarray:
+    """The votes' shares, smoothed by a multinomial ridge regression on the parameters' levels."""
+    levels = np.vstack(_one_hot(vocabulary))
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(flat.reshape(len(total), -1) @ levels, axis=0)
+        gradient = (np.exp(logs) * total.sum(axis=0) - total) @ levels.T
+        return flat @ flat / 2 - (total * logs).sum(), flat + gradient.ravel()
+
+    effects = minimize(loss, np.zeros(len(total) * len(levels)), jac=True, method="L-BFGS-B").x
+    chances = total + REGRESSION_VOTES * softmax(effects.reshape(len(total), -1) @ levels, axis=0)
+    return chances / chances.sum(axis=0)
+
+
+def _parameter_weights(
+    vocabulary: Vocabulary, people: Sequence[Sequence[Answer]], chances: np.ndarray
+) -> np.ndarray:
+    """How much more a person's residuals agree for two sounds that share a parameter's level."""
+    one_hot = _one_hot(vocabulary)
+
+    def pair_sums(values: np.ndarray) -> np.ndarray:
+        """(2, parameters): products over pairs of sounds with the same level, and with another."""
+        same = np.array([((values @ levels.T) ** 2).sum() for levels in one_hot])
+        return np.array([same - (values**2).sum(), (values.sum(axis=-1) ** 2).sum() - same])
+
+    agreement, pairs = np.zeros((2, 2, len(one_hot)))
+    for answers in people:
+        own = votes(vocabulary, answers)
+        agreement += pair_sums(own - chances * own.sum(axis=0))
+        pairs += pair_sums(own.sum(axis=0))
+    same, different = agreement / np.maximum(pairs, 1)
+    excess = np.maximum(same - different, 1e-6)
+    weights = len(people) * excess / excess.sum() + EVEN_WEIGHT_VOTES / len(excess)
+    return weights / weights.sum()
+
+
+def _one_hot(vocabulary: Vocabulary) -> list[np.ndarray]:
+    """For each parameter, (levels, sounds)."""
+    return [np.eye(levels.max() + 1)[:, levels] for levels in level_numbers(vocabulary)]
+
+
 @functools.cache
 def _shipped() -> Prior:
     return Prior.load(SHIPPED)
-
-
-def _from_starting_sounds(vocabulary: Vocabulary) -> Expectation:
-    odds = np.exp(STARTING_SOUND_LOGIT * likeness_to_starting_sounds(vocabulary))
-    odds = np.vstack([odds, NONE_ODDS * odds.mean(axis=0)])
-    heed = np.full(len(vocabulary.parameters), 1 / len(vocabulary.parameters))
-    return Expectation(odds / odds.sum(axis=0), heed, TRUST_IN_STARTING_SOUNDS)

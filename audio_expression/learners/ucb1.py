@@ -6,13 +6,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from audio_expression.learners.belief import Belief
+from audio_expression.learners.features import similarity, starting_sounds
 from audio_expression.learners.learner import FULL_CONFIDENCE, Answer, Learner
-from audio_expression.learners.likeness import likeness_to_starting_sounds
+from audio_expression.learners.prior import population_for
 from audio_expression.sound import Sound
 from audio_expression.vocabulary import STUDY_VOCABULARY, Vocabulary
 
 STREAK_TO_RETIRE = 3
 SMALL_CHANGE = 2.0
+QUESTIONS_PER_STREAK_STEP = 1.8  # on average, since a wrong answer ends a streak
 # Either gives the study's limit of 60 steps; another vocabulary gets the larger.
 STEPS_PER_SOUND = 60 / 27
 STEPS_PER_STATE = 20
@@ -43,7 +46,7 @@ def informed_start(vocabulary: Vocabulary) -> np.ndarray:
     study = STUDY_VOCABULARY
     if vocabulary.sounds == study.sounds and vocabulary.states.keys() == study.states.keys():
         return np.array([np.ravel(STUDY_START[state]) for state in vocabulary.states], float)
-    return -3 + 8 * likeness_to_starting_sounds(vocabulary)
+    return -3 + 8 * similarity(vocabulary, starting_sounds(vocabulary))
 
 
 class Ucb1(Learner):
@@ -66,17 +69,19 @@ class Ucb1(Learner):
         self._plays = np.zeros(sounds) if start is None else np.ones(sounds)
         self._streaks = dict.fromkeys(self._states, 0)
         self._last_played: dict[str, Sound] = {}
+        self._judged = 0, 1.0
+        """The last result of `_guessing`, after the number of answers that it was for."""
         for answer in earlier:
             self._check(answer)
             self._update_values(answer)
 
     @property
-    def done(self) -> bool:
-        return not self._open_states() or len(self.answers) >= self._limit
-
-    @property
     def target(self) -> str | None:
-        return None if self.done else self._dice("target").choice(self._open_states())
+        return None if self.done else self._rng("target").choice(self.open_states())
+
+    def open_states(self) -> list[str]:
+        """Those that have not retired."""
+        return [state for state, streak in self._streaks.items() if streak < STREAK_TO_RETIRE]
 
     def candidates(self, target: str) -> list[Sound]:
         """The sounds that tie for the highest upper bound at this step."""
@@ -91,22 +96,14 @@ class Ucb1(Learner):
     def scores(self) -> np.ndarray:
         return self._values.copy()
 
-    def learned(self) -> dict[str, Sound]:
-        return {s: sound for s, sound in self.best().items() if s not in self._open_states()}
-
-    def doubts(self) -> tuple[str, ...]:
-        return tuple(
-            f"The answers did not settle on a sound for '{s}'." for s in self._open_states()
-        )
-
     def _question(self) -> int:
         assert self.target is not None
-        return self._sound_numbers[self._dice("sound").choice(self.candidates(self.target))]
+        return self._sound_numbers[self._rng("sound").choice(self.candidates(self.target))]
 
     def _learn(self, answer: Answer) -> None:
         change = self._update_values(answer)
         target = answer.target
-        if target is None or target not in self._open_states():
+        if target is None or target not in self.open_states():
             return
         # The study's code read the change from the last state's table, whatever the target.
         table = -1 if self._study_rule else self._states.index(target)
@@ -131,17 +128,30 @@ class Ucb1(Learner):
         return np.abs(after - before)
 
     def _chosen(self) -> list[int]:
-        dice = self._dice("best")
-        return [dice.choice(_highest(values)) for values in self._values]
+        rng = self._rng("best")
+        return [rng.choice(_highest(values)) for values in self._values]
 
-    def _share_settled(self) -> float:
-        streaks = sum(self._streaks.values()) / (STREAK_TO_RETIRE * len(self._states))
-        return max(streaks, len(self.answers) / self._limit)
+    def _settled(self) -> bool:
+        return not self.open_states()
 
-    def _open_states(self) -> list[str]:
-        return [state for state, streak in self._streaks.items() if streak < STREAK_TO_RETIRE]
+    def _reliable_states(self) -> list[str]:
+        return [state for state in self._states if state not in self.open_states()]
 
-    def _dice(self, purpose: str) -> random.Random:
+    def _guessing(self) -> float:
+        """A guesser often retires a state by luck, so the Bayesian model judges the answers."""
+        if self._judged[0] != len(self.answers):
+            belief = Belief(self.vocabulary, population_for(self.vocabulary))
+            for answer in self.answers:
+                belief.update(answer)
+            self._judged = len(self.answers), belief.guessing
+        return self._judged[1]
+
+    def _questions_to_settle(self) -> float:
+        """Each sound that was never played comes first, and then the rest of the streaks."""
+        missing = sum(STREAK_TO_RETIRE - streak for streak in self._streaks.values())
+        return float((self._plays == 0).sum() + QUESTIONS_PER_STREAK_STEP * missing)
+
+    def _rng(self, purpose: str) -> random.Random:
         """Fresh for each step, so that looking at a question never changes a later one."""
         return random.Random(f"{self._seed} {len(self.answers)} {purpose}")
 

@@ -12,24 +12,33 @@ from nonverbal_common.errors import NonverbalError
 
 
 def read_people(
-    sources: Sequence[str], vocabulary_file: str
+    sources: Sequence[str], vocabulary_file: str = ""
 ) -> tuple[Vocabulary, list[list[Answer]]]:
-    """The vocabulary and each person's answers. Without a file, the logs' own vocabulary."""
-    each_once = {Path(source).resolve(): source for source in sources}.values()
-    opened = {source: _open(source) for source in each_once}
+    """The vocabulary and each person's answers. With no sources, those of every stored profile.
+
+    Without a file, the vocabulary is the first that the logs name.
+    """
+    profiles = Profiles()
+    logs: dict[object, Path | Profile] = {
+        name: profiles.load(name) for name in profiles.names() if not sources
+    }
+    logs.update(_open(source, profiles) for source in sources)
+    # A pooled profile holds no answers of its own.
+    logs = {key: log for key, log in logs.items() if isinstance(log, Path) or log.answers}
     vocabulary = load_vocabulary(vocabulary_file)
     if not vocabulary_file:
-        vocabulary = next(filter(None, map(_vocabulary_of, opened.values())), STUDY_VOCABULARY)
+        vocabulary = next(filter(None, map(_vocabulary_of, logs.values())), STUDY_VOCABULARY)
+    sounds = set(vocabulary.sounds)
     people: list[list[Answer]] = []
-    for source, log in opened.items():
+    for source, log in logs.items():
         if isinstance(log, Path):
             people += read_answers(log, vocabulary).values()
-        elif {*log.vocabulary.states} != {*vocabulary.states} or not (
-            {answer.sound for answer in log.answers} <= {*vocabulary.sounds}
+        elif {*log.vocabulary.states} == {*vocabulary.states} and all(
+            answer.sound in sounds for answer in log.answers
         ):
-            raise NonverbalError(f"the profile {source} was taught with other states or sounds")
-        elif log.answers:
             people.append(list(log.answers))
+        else:
+            raise NonverbalError(f"the profile {source} was taught with other states or sounds")
     if len(people) < 2:
         raise NonverbalError(
             f"this needs the answers of at least 2 people, and found those of {len(people)}"
@@ -37,16 +46,17 @@ def read_people(
     return vocabulary, people
 
 
-def _open(source: str) -> Path | Profile:
-    path, profiles = Path(source), Profiles()
+def _open(source: str, profiles: Profiles) -> tuple[object, Path | Profile]:
+    """The log, under a key that is the same however the source was spelt."""
+    path = Path(source)
     if path.is_dir():
-        return path
+        return path.resolve(), path
     if path.suffix.lower() == ".csv":
         raise NonverbalError(f"{source} is one table: give the folder that holds answers.csv")
     if path.is_file():
-        return Profile.load(path)
-    if source in profiles.names():
-        return profiles.load(source)
+        return path.resolve(), Profile.load(path)
+    if path.name == source and source in profiles:
+        return profiles.resolve(source), profiles.load(source)
     raise NonverbalError(f"there is no folder, file or profile {source}")
 
 

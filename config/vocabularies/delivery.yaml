@@ -1,4 +1,6 @@
 # A delivery robot: six states, and 243 sounds to choose among for them.
+# No state names a starting sound, so the first three get those that listeners are known to
+# understand, and the others get sounds that are unlike them.
 states:
   stuck: {meaning: It needs help, play: 10}
   accomplished: Its task is done

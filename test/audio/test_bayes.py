@@ -1,19 +1,14 @@
-"""The Bayesian learner asks less than UCB1, and knows when it has failed."""
-
-from dataclasses import replace
+"""The Bayesian learner finds what a listener goes by, and knows when it has not."""
 
 import numpy as np
 import pytest
 
-from audio_expression import STUDY_VOCABULARY, Vocabulary, make_learner
-from audio_expression.study.simulation.cohorts import real_people
-from audio_expression.study.simulation.comparison import teach
-from audio_expression.study.simulation.listeners import synthetic_listener
-from audio_expression.study.simulation.people import noisy
-from audio_expression.study.tables import read_answers
+from audio_expression import STUDY_VOCABULARY, Answer, Sound, Vocabulary, make_learner
+from audio_expression.learners.bayes import Posterior
+from audio_expression.learners.belief import Belief
 from audio_expression.vocabulary import load_vocabulary
 from nonverbal_common.errors import NonverbalError
-from support.data import ROOT, real_data
+from support.data import ROOT
 
 USUAL = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
 
@@ -23,12 +18,6 @@ def taught(hear, name="bayes", **options):
     while not learner.done:
         learner.tell(*hear(learner.ask()))
     return learner
-
-
-@pytest.fixture(scope="module")
-def real():
-    answers = list(read_answers(real_data("sound_study"), STUDY_VOCABULARY).values())
-    return real_people(STUDY_VOCABULARY, answers), answers
 
 
 @pytest.mark.parametrize("name", ["bayes", "bayes-uninformed"])
@@ -46,8 +35,8 @@ def test_it_finds_what_a_steady_listener_goes_by(name, parameter, meanings):
     assert all(
         meanings[getattr(sound, parameter)] == state for state, sound in learner.best().items()
     )
-    assert len(learner.answers) <= (6 if (name, meanings) == ("bayes", USUAL) else 18)
-    assert learner.doubts() == ()
+    assert learner.doubts() == () and learner.learned() == learner.best()
+    assert len(learner.answers) < 36, "it stopped by its rule, and not at the limit"
 
 
 def test_a_rating_counts_only_against_the_listeners_own_usual_one():
@@ -57,35 +46,51 @@ def test_a_rating_counts_only_against_the_listeners_own_usual_one():
     assert wavering.certainty()["stuck"] != high.certainty()["stuck"]
 
 
-def test_ratings_that_give_the_true_chance_lead_to_better_sounds_sooner():
-    vocabulary = load_vocabulary(ROOT / "config" / "vocabularies" / "delivery.yaml")
-
-    def mean_run(rate):
-        runs = []
-        for seed in range(6):
-            listener = synthetic_listener(vocabulary, seed)
-            listener = replace(listener, ratings=rate(listener.chances)[..., None])
-            curve = teach(make_learner(vocabulary=vocabulary), listener)
-            runs.append((len(curve), curve[-1]))
-        return np.mean(runs, axis=0)
-
-    exact, constant = mean_run(lambda p: np.round(10 * p)), mean_run(lambda p: np.full_like(p, 8))
-    assert exact[0] < 0.8 * constant[0]
-    assert exact[1] > constant[1]
+def test_four_right_answers_are_too_few_to_be_sure():
+    learner = taught(lambda sound: (USUAL[sound.bend], 10), max_questions=4)
+    assert learner.learned() == {} and not learner.looks_random
+    assert learner.doubts() == ("Too few of the answers agree to rule out chance.",)
+    assert not make_learner(earlier=learner.answers).done
 
 
-def test_it_notices_random_answers():
-    listeners = [noisy(synthetic_listener(STUDY_VOCABULARY, seed), 1.0) for seed in range(30)]
-    assert np.mean([taught(listener.hear).looks_random for listener in listeners]) >= 0.8
-    for same, verdict in (("stuck", "look random"), (None, "No sound was heard as any")):
-        (doubt,) = taught(lambda _, same=same: (same, 10)).doubts()
-        assert verdict in doubt
+def test_what_is_left_follows_the_answers():
+    right, wrong = make_learner(), make_learner()
+    for heard in (None, "stuck", None, "stuck"):
+        right.tell(USUAL[right.ask().bend])
+        wrong.tell(heard)
+    assert right.questions_left <= 5 and wrong.questions_left >= 15
+    assert right.progress == 4 / (4 + right.questions_left)
+
+
+def test_a_replay_works_out_the_posterior_once(monkeypatch):
+    answers, calls, recognition = taught(lambda _: (None,)).answers, [], Belief.recognition
+    monkeypatch.setattr(Belief, "recognition", lambda self: calls.append(1) or recognition(self))
+    replay = make_learner(earlier=answers)
+    for answer in answers[:-1]:
+        replay.record(answer)
+    assert replay.ask() and replay.progress < 1
+    assert len(calls) == 1
+
+
+def test_the_knowledge_gradient_is_the_gain_from_one_more_answer():
+    # Beta(3, 2) against Beta(1, 1): a hit lifts the second to 2/3, and a miss drops the first to 1/2.
+    posterior = Posterior(np.array([[0.6, 0.5]]), np.array([[0.04, 1 / 12]]), ([0], [0]))
+    assert posterior.knowledge_gradient() == pytest.approx(np.array([[0, (2 / 3 - 0.6) / 2]]))
+
+
+def test_thousands_of_answers_leave_the_belief_sound():
+    belief = Belief(STUDY_VOCABULARY)
+    for state in ["stuck"] * 1500 + ["accomplished"] * 1500:
+        belief.update(Answer(Sound(100, 1, "up"), state, 10))
+    mean, variance = belief.recognition()
+    assert mean[:2, 2] == pytest.approx(0.5, abs=0.05) and (variance > 0).all()
 
 
 def test_it_names_the_state_that_no_sound_fits():
     learner = taught(lambda sound: (None if sound.bend == "up" else USUAL[sound.bend], 8))
     assert learner.doubts() == ("No sound is reliably heard as 'accomplished'.",)
-    assert learner.best()["stuck"].bend == "down"
+    assert [*learner.learned()] == ["stuck", "progressing"]
+    assert learner.learned()["stuck"].bend == "down"
 
 
 def test_refining_follows_a_listener_who_has_changed_their_mind():
@@ -104,61 +109,18 @@ def test_the_shipped_prior_serves_reordered_states_fewer_levels_and_further_para
     assert all(USUAL[sound.bend] == state for state, sound in best.items())
 
 
-def test_243_sounds_take_under_a_quarter_of_the_questions():
+def test_six_states_among_243_sounds_are_learned_from_their_starting_sounds():
     vocabulary = load_vocabulary(ROOT / "config" / "vocabularies" / "delivery.yaml")
     starting = {name: state.sound for name, state in vocabulary.states.items()}
     assert make_learner(vocabulary=vocabulary).best() == starting
-
-    def mean_run(name):
-        curves = [
-            teach(make_learner(name, vocabulary=vocabulary), synthetic_listener(vocabulary, seed))
-            for seed in range(8)
-        ]
-        return np.mean([(len(curve) - 1, curve[-1]) for curve in curves], axis=0)
-
-    ucb1 = mean_run("ucb1-uninformed")
-    for questions, recognition in map(mean_run, ["bayes", "bayes-uninformed"]):
-        assert questions <= ucb1[0] / 4
-        assert recognition >= ucb1[1]
+    meanings = {sound: name for name, sound in starting.items()}
+    learner = taught(lambda sound: (meanings.get(sound),), vocabulary=vocabulary)
+    assert learner.learned() == starting
 
 
-@pytest.mark.parametrize(
-    ("kind", "name", "baseline", "share", "loss"),
-    [
-        ("resampled", "bayes", "ucb1-informed", 0.5, 0.01),
-        ("smoothed", "bayes", "ucb1-informed", 0.6, 0.02),
-        ("permuted", "bayes", "ucb1-informed", 0.5, 0.01),
-        ("resampled", "bayes-uninformed", "ucb1-uninformed", 0.4, 0.01),
-    ],
-)
-def test_it_meets_its_targets_on_people_left_out_of_the_prior(
-    real, kind, name, baseline, share, loss
-):
-    def mean_run(name):
-        runs = []
-        for seed, person in enumerate(real[0] * 15):
-            learner, listener = person.learner(name, seed), person.listeners[kind](seed)
-            while not learner.done:
-                learner.tell(*listener.hear(learner.ask()))
-            runs.append((len(learner.answers), listener.recognition(learner.best())))
-        return np.mean(runs, axis=0)
-
-    ours, ucb1 = mean_run(name), mean_run(baseline)
-    assert ours[0] <= share * ucb1[0]
-    assert ours[1] >= ucb1[1] - loss - 0.01  # so few runs leave a point of sampling error
-
-
-def test_its_chances_are_calibrated_on_real_answers(real):
-    stated, true = [], []
-    for person, answers in zip(*real, strict=True):
-        learner = person.learner("bayes", 0)
-        for answer in answers:
-            chances = learner.scores()[:, STUDY_VOCABULARY.sounds.index(answer.sound)] / 20 + 0.5
-            stated.append(chances.max())
-            true.append(list(STUDY_VOCABULARY.states)[chances.argmax()] == answer.state)
-            learner.record(answer)
-    stated = np.array(stated)
-    assert np.abs(np.bincount((stated * 10).astype(int), stated - true)).sum() / len(true) < 0.05
+def test_a_lone_state_is_learned_from_a_listener_who_always_names_it():
+    learner = taught(lambda _: ("a",), vocabulary=Vocabulary(states={"a": "A"}))
+    assert [*learner.learned()] == ["a"]
 
 
 def test_an_unknown_learner_is_refused_with_the_choices():

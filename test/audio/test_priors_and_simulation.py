@@ -1,18 +1,18 @@
 """A lab fits its own prior, and compares the learners on its own people."""
 
 import json
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 from audio_expression import STUDY_VOCABULARY, Answer, Sound, Vocabulary, make_learner
 from audio_expression.learners import LearnerSettings
-from audio_expression.learners.fitting import fit_prior
-from audio_expression.learners.prior import SHIPPED, Prior
+from audio_expression.learners.prior import SHIPPED, Prior, fit_prior
 from audio_expression.profiles import Profiles
 from audio_expression.study.listener_logs import read_people
-from audio_expression.study.simulation.cohorts import real_people
-from audio_expression.study.simulation.people import permuted, resampled, smoothed
+from audio_expression.study.simulation.comparison import real_people
+from audio_expression.study.simulation.listeners import permuted, resampled, smoothed
 from audio_expression.study.tables import read_answers
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
@@ -58,10 +58,11 @@ def test_fitting_replaces_an_earlier_prior_and_nothing_else(tmp_path):
 
 def test_the_shipped_prior_is_the_fit_to_the_study():
     fitted, shipped = (
-        fit_prior(*read_people([str(real_data("sound_study"))], "")),
+        fit_prior(*read_people([str(real_data("sound_study"))])),
         Prior.load(SHIPPED),
     )
     assert np.array(shipped.chances) == pytest.approx(np.array(fitted.chances), abs=1e-3)
+    assert fitted.heed == pytest.approx(shipped.heed, abs=1e-3)
     assert max(shipped.heed, key=shipped.heed.get) == "bend"
     assert "Roy et al." in shipped.credit
 
@@ -108,11 +109,35 @@ def test_answers_are_read_as_a_spreadsheet_saves_them(tmp_path):
     }
 
 
+@pytest.mark.parametrize("order", permutations(["Stuck", "accomplished", "progressing"], 2))
+def test_starting_sounds_are_those_that_the_population_hears_as_their_states(order):
+    prior = Prior.load(SHIPPED)
+    chances = dict(zip(STUDY_VOCABULARY.states, prior.chances, strict=False))
+    parameters = STUDY_VOCABULARY.parameters | {"pitch": (0, 7)}
+    states = Vocabulary(states=dict.fromkeys(["lost", *order], "?"), parameters=parameters).states
+    for name in order:
+        sound = states[name].sound
+        number = STUDY_VOCABULARY.sounds.index(Sound(sound.bpm, sound.bpl, sound.bend))
+        assert chances[name.lower()][number] > 0.7
+
+
+def test_starting_sounds_take_the_nearest_free_level_and_yield_to_named_ones():
+    states = Vocabulary(
+        states={
+            "stuck": "?",
+            "accomplished": "?",
+            "progressing": {"meaning": "?", "sound": {"bend": "up"}},
+        },
+        parameters={"bend": ("wobble", "up", "half-up", "half-down")},
+    ).states
+    assert [state.sound.bend for state in states.values()] == ["half-down", "half-up", "up"]
+
+
 def test_a_person_is_left_out_of_their_own_prior():
     silent = [Answer(sound, None) for sound in STUDY_VOCABULARY.sounds]
     first, second = real_people(STUDY_VOCABULARY, [goes_by_beeps(), silent])
-    assert first.expected.chances[-1].min() > 0.7
-    assert second.expected.chances[-1].max() < 0.1
+    assert first.population.chances[-1].min() > 0.7
+    assert second.population.chances[-1].max() < 0.1
 
 
 def test_simulated_listeners_follow_their_person():

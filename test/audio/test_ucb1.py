@@ -25,7 +25,7 @@ def test_the_studys_rule_reproduces_all_36_recorded_runs():
         for row in run.itertuples():
             sound = Sound(row.bpm, row.bpl, row.bend)
             assert not learner.done, (key, row.step)
-            assert f"'{row.target}'" in " ".join(learner.doubts()), "its target had retired"
+            assert row.target in learner.open_states(), "its target had retired"
             assert sound in learner.candidates(row.target), (key, row.step)
             state = None if row.answer == "none" else row.answer
             learner.record(Answer(sound, state, row.confidence, row.target))
@@ -43,7 +43,7 @@ def test_the_paper_reads_the_change_from_the_targets_own_table(rule, retired):
     learner = make_learner("ucb1-uninformed", ucb1_rule=rule)
     for sound in SOUNDS[:3]:  # stuck moves from 10 to 9, and the last state from 10 to -9
         learner.record(Answer(sound, "stuck", 9, target="stuck"))
-    assert ("'stuck'" not in " ".join(learner.doubts())) == retired
+    assert ("stuck" not in learner.open_states()) == retired
 
 
 def test_uninformed_it_tries_every_sound_once_and_gives_up_after_60():
@@ -52,4 +52,4 @@ def test_uninformed_it_tries_every_sound_once_and_gives_up_after_60():
         learner.tell(None)
     asked = [answer.sound for answer in learner.answers]
     assert (asked[0], set(asked[:27]), len(asked)) == (Sound(140, 2, "flat"), set(SOUNDS), 60)
-    assert len(learner.doubts()) == 3
+    assert learner.open_states() == STATES

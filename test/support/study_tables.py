@@ -4,8 +4,7 @@ from itertools import product
 
 from audio_expression import STUDY_VOCABULARY, make_learner
 from audio_expression.study.simulation.comparison import teach
-from audio_expression.study.simulation.listeners import synthetic_listener
-from audio_expression.study.simulation.people import noisy
+from audio_expression.study.simulation.listeners import noisy, synthetic_listener
 from nonverbal_common.tables import csv_bytes
 
 

@@ -1,18 +1,45 @@
 """Every learner on the same simulated listeners."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from audio_expression.learners import LEARNERS, Learner
-from audio_expression.study.simulation.cohorts import Person
-from audio_expression.study.simulation.listeners import Listener
+from audio_expression.learners import LEARNERS, Answer, Learner, make_learner
+from audio_expression.learners.bayes import Bayes
+from audio_expression.learners.belief import Belief, Population
+from audio_expression.learners.prior import fit_prior, population_for
+from audio_expression.study.simulation.listeners import (
+    Listener,
+    noisy,
+    permuted,
+    resampled,
+    smoothed,
+    synthetic_listener,
+)
+from audio_expression.vocabulary import Vocabulary
 
 BASELINES = {"bayes": "ucb1-informed", "bayes-uninformed": "ucb1-uninformed"}
-RESAMPLES = 2000
-FEWEST_FOR_INTERVAL = 6  # a bootstrap over fewer people is far too narrow
+BOOTSTRAP_SAMPLES = 2000
+MIN_PEOPLE_FOR_INTERVAL = 6  # a bootstrap over fewer is far too narrow
+
+ListenerFactory = Callable[[int], Listener]
+
+
+@dataclass(frozen=True)
+class Person:
+    vocabulary: Vocabulary
+    listeners: Mapping[str, ListenerFactory]
+    """Each way to simulate them, from a seed."""
+    population: Population | None
+    """Fitted without them."""
+
+    def learner(self, name: str, seed: int, ucb1_rule: str = "paper") -> Learner:
+        if name == "bayes":
+            return Bayes(self.vocabulary, seed, Belief(self.vocabulary, self.population))
+        return make_learner(name, seed=seed, vocabulary=self.vocabulary, ucb1_rule=ucb1_rule)
 
 
 @dataclass(frozen=True)
@@ -25,8 +52,30 @@ class Result:
     """(people,): the mean over each person's runs."""
     recognition: np.ndarray
     """(people,), at the end of a run."""
+    certainty: float | None
+    """The mean recognition that the learner stated."""
     curve: np.ndarray
-    """Mean recognition after 0, 1, 2... questions."""
+    """Mean recognition after 0, 1, 2... questions. A run that has ended keeps its last value."""
+
+
+def real_people(vocabulary: Vocabulary, people: Sequence[Sequence[Answer]]) -> list[Person]:
+    """Each with a prior fitted to all of the others."""
+    cohort = []
+    for number, answers in enumerate(people):
+        prior = fit_prior(vocabulary, [*people[:number], *people[number + 1 :]])
+        plain = partial(resampled, vocabulary, answers)
+        listeners = {"resampled": plain, "smoothed": partial(smoothed, vocabulary, answers)}
+        cohort.append(
+            Person(vocabulary, listeners | _variants(plain), prior.population(vocabulary))
+        )
+    return cohort
+
+
+def synthetic_people(vocabulary: Vocabulary, count: int) -> list[Person]:
+    """Every seed gives another listener."""
+    plain = partial(synthetic_listener, vocabulary)
+    listeners = {"synthetic": plain} | _variants(plain)
+    return [Person(vocabulary, listeners, population_for(vocabulary))] * count
 
 
 def teach(learner: Learner, listener: Listener) -> list[float]:
@@ -38,25 +87,32 @@ def teach(learner: Learner, listener: Listener) -> list[float]:
     return curve
 
 
-def at_one_length(curves: Sequence[list[float]]) -> np.ndarray:
-    """(runs, questions + 1). A run that has ended keeps its last value."""
-    longest = max(map(len, curves))
-    return np.array([curve + curve[-1:] * (longest - len(curve)) for curve in curves])
-
-
-def compare(people: Sequence[Person], runs: int, seed: int, ucb1_rule: str) -> Iterator[Result]:
+def compare(
+    people: Sequence[Person],
+    runs: int,
+    seed: int,
+    ucb1_rule: str = "paper",
+    learners: Sequence[str] = LEARNERS,
+) -> Iterator[Result]:
     seeds = np.random.default_rng(seed).integers(2**32, size=(len(people), runs)).tolist()
     for kind in people[0].listeners:
-        for name in LEARNERS:
-            curves = [
-                teach(person.learner(name, run, ucb1_rule), person.listeners[kind](run))
-                for person, own_seeds in zip(people, seeds, strict=True)
-                for run in own_seeds
-            ]
-            padded = at_one_length(curves)
-            questions = np.array([len(curve) - 1 for curve in curves]).reshape(-1, runs)
-            recognition = padded[:, -1].reshape(-1, runs)
-            yield Result(kind, name, questions.mean(1), recognition.mean(1), padded.mean(0))
+        for name in learners:
+            curves, stated = [], []
+            for person, own_seeds in zip(people, seeds, strict=True):
+                for run in own_seeds:
+                    learner = person.learner(name, run, ucb1_rule)
+                    curves.append(teach(learner, person.listeners[kind](run)))
+                    stated += (learner.certainty() or {}).values()
+            lengths = np.array([len(curve) for curve in curves])
+            padded = np.array([np.pad(c, (0, lengths.max() - len(c)), "edge") for c in curves])
+            yield Result(
+                kind,
+                name,
+                questions=(lengths - 1).reshape(-1, runs).mean(axis=1),
+                recognition=padded[:, -1].reshape(-1, runs).mean(axis=1),
+                certainty=float(np.mean(stated)) if stated else None,
+                curve=padded.mean(axis=0),
+            )
 
 
 def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
@@ -68,6 +124,7 @@ def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
             "learner": result.learner,
             "questions": result.questions.mean(),
             "recognition": result.recognition.mean(),
+            "certainty": result.certainty,
         }
         if baseline := by_name.get((result.listeners, BASELINES.get(result.learner, ""))):
             gains = result.recognition - baseline.recognition
@@ -81,9 +138,17 @@ def summarise(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
         yield row
 
 
-def _interval(above: np.ndarray, below: np.ndarray) -> list[float] | None:
+def _variants(plain: ListenerFactory) -> dict[str, ListenerFactory]:
+    return {
+        "permuted": lambda seed: permuted(plain(seed)),
+        "noisy": lambda seed: noisy(plain(seed)),
+    }
+
+
+def _interval(numerators: np.ndarray, denominators: np.ndarray) -> list[float] | None:
     """95%, for the ratio of two means, from a paired bootstrap over people."""
-    if len(above) < FEWEST_FOR_INTERVAL:
+    if (people := len(numerators)) < MIN_PEOPLE_FOR_INTERVAL:
         return None
-    draws = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
-    return np.percentile(above[draws].mean(1) / below[draws].mean(1), [2.5, 97.5]).tolist()
+    draws = np.random.default_rng(0).integers(people, size=(BOOTSTRAP_SAMPLES, people))
+    ratios = numerators[draws].mean(axis=1) / denominators[draws].mean(axis=1)
+    return np.percentile(ratios, [2.5, 97.5]).tolist()
