@@ -50,7 +50,7 @@ def command(
     low, high = pooled.interval
     print(
         f"Expect a stranger to recognise {mean(pooled.recognition.values()):.0%} of them (95%"
-        f" interval {low:.0%} to {high:.0%}). Each person was scored on sounds chosen without them.",
+        f" interval {low:.0%} to {high:.0%}). Each person was scored on the others' choice.",
         *doubts,
         "Play them with `audio-expression profiles use`, or sound_bandit's `profile` parameter.",
         sep="\n",

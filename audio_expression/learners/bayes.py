@@ -20,6 +20,8 @@ MAX_DEVIATION = 0.15  # the posterior standard deviation of a sound's recognitio
 MAX_QUESTIONS_PER_STATE = 12
 VARIANCE_WORTH = 0.28  # what being surer of a chosen sound is worth, against finding a better one
 MAX_EARLIER_ANSWERS = 200
+# Earlier answers make the belief so sharp that four lucky guesses would otherwise confirm it.
+SUSPICION_WHEN_REFINING = 5
 # In simulated lessons, an unsettled state takes this many more questions, times the chance that its
 # sound is not recognised.
 QUESTIONS_PER_MISS = 11
@@ -67,10 +69,11 @@ class Bayes(Learner):
         self._tie_breaks = 1e-9 * np.array([rng.random() for _ in vocabulary.sounds])
         self._belief = belief
         self._cached: Posterior | None = None
-        for answer in list(earlier)[-MAX_EARLIER_ANSWERS:]:
-            self._check(answer)
-            belief.update(answer)
-        belief.begin_lesson()
+        if recent := list(earlier)[-MAX_EARLIER_ANSWERS:]:
+            for answer in recent:
+                self._check(answer)
+                belief.update(answer)
+            belief.begin_lesson(SUSPICION_WHEN_REFINING)
 
     def scores(self) -> np.ndarray:
         return FULL_CONFIDENCE * (2 * self._posterior.mean - 1)

@@ -1,6 +1,6 @@
 """The posterior over one listener: how often they would give each answer to each sound.
 
-A listener's general impression of a sound is a softmax over the answers, with logits that are linear
+A listener's general impression of a sound is a softmax over the answers, whose logits are linear
 in the sound's features. Their answers to one sound are drawn from a Dirichlet around that
 impression, so they tend to repeat themselves, and now and then they lapse and answer at random.
 
@@ -56,8 +56,13 @@ NONE_LOGIT = -2.0
 NONE_IN_LAPSES = 0.2  # the odds of "none of these" against any one state
 BIAS_VARIANCE = 0.05  # of a liking for one answer, whatever the sound
 MAX_STATES_TO_SWAP = 4
-# The prior odds of two guessers: one who picks a state evenly, and one who has favourite answers.
-GUESSER_ODDS = np.array([0.2, 0.05])
+# Each guesser draws answers from a Dirichlet: (prior odds, its count for a state, and for "none").
+GUESSERS = (
+    (0.2, 1000, 20),  # picks any state
+    (0.05, 1, 1),  # has favourites
+    (0.01, 0.02, 0.02),  # keeps to one answer
+)
+COIN_TOSSER = ((0.25, 1000, 1000),)  # with one state, naming it for every sound is no guess
 NEGLIGIBLE_WEIGHT = 3e-4
 PROBIT = np.pi / 4  # how fast uncertain logits flatten a softmax
 
@@ -113,15 +118,13 @@ class Belief:
         self._ratings: list[float] = []
         self.begin_lesson()
 
-    def begin_lesson(self) -> None:
-        """Whoever answers from now on may be guessing, however good the answers so far."""
-        self._weights /= self._weights.sum()
-        self._guesser_weights = GUESSER_ODDS.copy()
-        # Each guesser is a Dirichlet over the answers. With one state, naming it for every sound is
-        # no guess, so both toss a coin.
+    def begin_lesson(self, suspicion: float = 1.0) -> None:
+        """Whoever answers from now on may be guessing, at `suspicion` times the usual odds."""
         states = len(self._answers) - 1
-        counts = [[1000] * states + [20], [1] * (states + 1)] if states > 1 else [[1000] * 2] * 2
-        self._guesser_counts = np.array(counts, float)
+        guessers = np.array(GUESSERS if states > 1 else COIN_TOSSER)
+        self._weights /= self._weights.sum()
+        self._guesser_weights = suspicion * guessers[:, 0]
+        self._guesser_counts = guessers[:, 1:].repeat([states, 1], axis=1)
         self._normalise()
 
     @property

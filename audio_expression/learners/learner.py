@@ -123,7 +123,7 @@ class Learner(ABC):
         if self.looks_random:
             return ("The answers look random: they do not depend on the sound.",)
         if self._guessing() >= MAX_GUESSING:
-            return ("Too few of the answers agree to rule out chance.",)
+            return ("Too few of the answers agree: they could be random.",)
         unreliable = [state for state in self._states if state not in self._reliable_states()]
         return tuple(f"No sound is reliably heard as '{state}'." for state in unreliable)
 

@@ -49,7 +49,7 @@ def test_a_rating_counts_only_against_the_listeners_own_usual_one():
 def test_four_right_answers_are_too_few_to_be_sure():
     learner = taught(lambda sound: (USUAL[sound.bend], 10), max_questions=4)
     assert learner.learned() == {} and not learner.looks_random
-    assert learner.doubts() == ("Too few of the answers agree to rule out chance.",)
+    assert learner.doubts() == ("Too few of the answers agree: they could be random.",)
     assert not make_learner(earlier=learner.answers).done
 
 
@@ -73,7 +73,7 @@ def test_a_replay_works_out_the_posterior_once(monkeypatch):
 
 
 def test_the_knowledge_gradient_is_the_gain_from_one_more_answer():
-    # Beta(3, 2) against Beta(1, 1): a hit lifts the second to 2/3, and a miss drops the first to 1/2.
+    # Beta(3, 2) against Beta(1, 1): only a hit on the second, to 2/3, changes the choice.
     posterior = Posterior(np.array([[0.6, 0.5]]), np.array([[0.04, 1 / 12]]), ([0], [0]))
     assert posterior.knowledge_gradient() == pytest.approx(np.array([[0, (2 / 3 - 0.6) / 2]]))
 

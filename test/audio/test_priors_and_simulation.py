@@ -19,7 +19,7 @@ from support.commands import output, refusal
 from support.data import real_data
 from support.study_tables import write_study_tables
 
-BY_BEEPS = {1: "progressing", 2: "accomplished", 4: "stuck"}
+BY_BEEPS = {1: "accomplished", 2: "progressing", 4: "stuck"}
 
 
 def goes_by_beeps():
