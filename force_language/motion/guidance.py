@@ -27,7 +27,7 @@ class GuideSettings(AdmittanceSettings):
         "emergency_stop", "The e-stop: a Bool, or Spot's EStopStateArray. Empty runs without one."
     )
     hold_topic: TopicOrNone = setting(
-        "", "A button that must be held down: a Bool, true while it is. Empty for none."
+        "", "A button to hold down: a Bool that repeats true at 5 Hz or more. May be empty."
     )
     handle_behind: bool = setting(
         False, "The handle is behind a differential base's centre, so a push left turns it right."
