@@ -20,7 +20,7 @@ from force_language.vocabulary import DIRECTIONS
 
 __all__ = ["Heading", "Pipeline", "Utterance"]
 
-TAP_WAITS = {"tap": MAX_INTERVAL + 0.15, "double tap": 0.15}  # s
+TAP_WAITS = {"tap": MAX_INTERVAL + 0.2, "double tap": 0.2}  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +51,13 @@ class Pipeline:
         self._settings = PipelineSettings.model_construct(**dict(settings or ()))
         self._reframer = Reframer(self._settings, transforms or Transforms())
         self._monitor, self._taps = FaultMonitor(), DoubleTapDetector()
-        self._now, self._double_taps, self._waiting = 0.0, list[Contact](), list[Utterance]()
+        self._double_taps, self._waiting = list[Contact](), list[Utterance]()
 
     def feed(self, samples: Samples) -> list[Utterance]:
         """The phrases that these samples complete. Raises `NoTransform` if tf places none."""
         if not len(samples):
             return []
         self._monitor.feed(samples)
-        self._now = float(samples.received[-1])
         self.reframed = self._reframer.apply(self._about_grip(samples))
         contacts = self.detector.feed(self.reframed)
         residual = self.detector.residual
@@ -66,7 +65,7 @@ class Pipeline:
         self._double_taps = self._double_taps[-10:] + double_taps
         said = [self._double_tap(contact) for contact in double_taps]
         said += self._describe(contacts, residual.stamp.max(initial=-np.inf))
-        if MIXED in self._monitor.causes(self._now, self._now):
+        if MIXED in self._monitor.present():
             self.detector.tare()  # the mix's bias is that of neither sensor
         return self._in_order(said)
 
@@ -87,7 +86,7 @@ class Pipeline:
 
     def fault(self, within: float = 0.0) -> str:
         """What is wrong with the sensor now, or was within so many seconds."""
-        return "; ".join(dict.fromkeys(self._monitor.causes(self._now - within, self._now)))
+        return "; ".join(self._monitor.present(within))
 
     @property
     def heading(self) -> Heading | None:

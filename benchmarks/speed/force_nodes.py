@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TransformStamped, WrenchStamped
-from nonverbal_hri.msg import ForcePhrase
-from rclpy.serialization import serialize_message
+from geometry_msgs.msg import TransformStamped, Twist, WrenchStamped
+from rclpy.serialization import deserialize_message, serialize_message
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
@@ -22,18 +21,19 @@ from benchmarks.speed.row import Row
 from force_language.contacts import Detector
 from force_language.recordings.wrenches import decode_wrenches
 from force_language.ros.batch_subscription import BatchSubscription
-from force_language.ros.force_source import USUAL_TYPE
 from force_language.ros.messages import stamp, vector
 from force_language.samples import Samples
 from force_language.simulation.streams import random_phrases, simulate_stream
 from nonverbal_common.ros.sandbox import Running, Sandbox, sandbox
 
+WRENCH = "geometry_msgs/msg/WrenchStamped"
 AS_DEPLOYED = {"ROS_PYTHON_CHECK_FIELDS": "0"}
 PLAIN_SUBSCRIBER = """
 import rclpy, signal, sys
 from geometry_msgs.msg import WrenchStamped
-from rclpy.qos import qos_profile_sensor_data as qos
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
+qos = QoSProfile(depth=5000, reliability=ReliabilityPolicy.BEST_EFFORT)
 rclpy.init()
 node = rclpy.create_node("plain")
 node.create_subscription(WrenchStamped, "wrench", lambda message: None, qos)
@@ -63,22 +63,64 @@ print(*decided)
 
 
 def measure(folder: Path) -> Iterator[Row]:
-    for part in (cpu, cpu_with_tf, burst, readiness, latency):
+    for part in (cpu, cpu_with_tf, burst, readiness, latency, guiding):
         with sandbox(folder) as ros:
             yield from part(ros)
 
 
 def cpu(ros: Sandbox) -> Iterator[Row]:
     node, wrench = describing(ros)
-    others = [plain(ros), plain(ros, "events")]
-    ros.until(lambda: wrench.get_subscription_count() == 3)
+    streaming = ros.start(
+        "force_to_phrase", "-r", "__ns:=/guided", env=AS_DEPLOYED, topic="/wrench"
+    )
+    human = BatchSubscription(ros.node, "guided/human_wrench", [WRENCH])
+    nodes = [node, streaming, plain(ros), plain(ros, "events")]
     messages = serialised(stream(3, 1000))[:7000]
-    ours, default, events = cpu_us(
-        [node, *others], lambda: paced(lambda i: wrench.publish(messages[i]), len(messages), 1000)
+    ros.until(lambda: wrench.get_subscription_count() == len(nodes))
+    ros.until(lambda: wrench.publish(messages[0]) or human.take())
+    *ours, default, events = cpu_us(
+        nodes, lambda: paced(lambda i: wrench.publish(messages[i]), len(messages), 1000)
     ) / len(messages)
-    work, unit = "force_to_phrase at 1 kHz", "us CPU per message"
-    yield Row(work, "topic", ours, unit, default, "an empty callback", 0.5)
-    yield Row(work, "topic", ours, unit, events, "an empty callback on EventsExecutor")
+    unit = "us CPU per message"
+    for cost, work in zip(ours, ("", ", sending human_wrench"), strict=True):
+        work = f"force_to_phrase at 1 kHz{work}"
+        yield Row(work, "topic", cost, unit, default, "an empty callback", 0.5)
+        yield Row(work, "topic", cost, unit, events, "an empty callback on EventsExecutor")
+
+
+def guiding(ros: Sandbox) -> Iterator[Row]:
+    """From a 1 kHz sensor, through force_to_phrase and guide, to cmd_vel."""
+    _, wrench = describing(ros)
+    ros.start("guide", env=AS_DEPLOYED, estop_topic="", frame="sensor")
+    human = BatchSubscription(ros.node, "human_wrench", [WRENCH])
+    velocities = BatchSubscription(ros.node, "cmd_vel", ["geometry_msgs/msg/Twist"])
+    ros.meet("guide")
+    ros.until(lambda: human.publishers and velocities.publishers)
+    t = np.arange(0, 32, 0.001)
+    push = 15 * np.clip(np.minimum((t % 4 - 2.5) / 0.2, (4 - t % 4) / 0.2), 0, 1)
+    push *= 1 + 0.05 * np.sin(9 * t)
+    force = np.outer(push, [1, 0, 0]) + np.random.default_rng(0).normal(3, 0.1, (len(t), 3))
+    messages, sent = serialised(Samples(1e9 + t, t, force, frame="sensor")), np.zeros(len(t))
+
+    def send(index: int) -> None:
+        sent[index] = time.time()
+        wrench.publish(messages[index])
+
+    paced(send, len(t), 1000)
+    passed_on, driven = human.take_batch().sent, velocities.take_batch()
+    speeds = np.array([deserialize_message(each, Twist).linear.x for each in driven.payloads])
+    moving = driven.sent[speeds > 0]
+    onsets = sent[1:][(push[1:] >= 5) & (push[:-1] < 5)]
+    starts = moving[moving.searchsorted(onsets)] - onsets
+    yield Row("from 5 N to motion, the slowest of 8", "topic", starts.max(), "s", at_most=0.15)
+    # A sample is in the first human_wrench whose batch was taken after it. That is at the latest
+    # the one sent a millisecond after the sample, and the cmd_vel that follows carries it.
+    during = sent[(t % 4 > 2.8) & (t % 4 < 3.7)]
+    arrived = driven.sent[
+        driven.sent.searchsorted(passed_on[passed_on.searchsorted(during + 1e-3)])
+    ]
+    ms = 1000 * float(np.percentile(arrived - during, 99))
+    yield Row("from a sample to cmd_vel, 99th percentile", "topic", ms, "ms", at_most=20)
 
 
 def readiness(ros: Sandbox) -> Iterator[Row]:
@@ -142,10 +184,10 @@ def burst(ros: Sandbox) -> Iterator[Row]:
 
 
 def latency(ros: Sandbox) -> Iterator[Row]:
-    messages = serialised(stream(100, 200, gap=(1.0, 1.2)))
-    (samples,), detector = decode_wrenches(messages, USUAL_TYPE, 0.0), Detector()
+    messages = serialised(stream(40, 200, gap=(1.5, 1.7)))
+    (samples,), detector = decode_wrenches(messages, WRENCH, 0.0), Detector()
     deciding = [index for index in range(len(samples)) if detector.feed(samples[index : index + 1])]
-    phrases = BatchSubscription(ros.node, ForcePhrase, "force_phrase")
+    phrases = BatchSubscription(ros.node, "force_phrase", ["nonverbal_hri/msg/ForcePhrase"])
     node = ros.run([sys.executable, "-c", NODE_THAT_NOTES_ITS_DECISIONS], env=AS_DEPLOYED)
     wrench = connected_sensor(ros)
     sent, said, first = [], [], 0
@@ -158,7 +200,7 @@ def latency(ros: Sandbox) -> Iterator[Row]:
             paced(lambda index, part=part: wrench.publish(part[index]), len(part), rate_hz)
         sent.append(time.time())
         wrench.publish(messages[last])
-        said += ros.until(lambda: phrases.take().sent.tolist())
+        said += ros.until(lambda: phrases.take_batch().sent.tolist())
         first = last + 1
     node.stop()
     decided = np.array(node.log.splitlines()[-1].split(), float)

@@ -15,6 +15,7 @@ FROZEN = "the sensor is frozen: it repeats the same reading"
 SATURATED = "the sensor is saturated: an axis is clipped at its limit"
 MIXED = "two sensors share the topic: the readings or frames alternate"
 
+CHECK_PERIOD = 0.04  # s: a check costs the same for one sample as for many
 WINDOW = 1.0  # s of readings that are looked at together, and for which a clip or a mix lingers
 FROZEN_SECONDS, FROZEN_REPEATS = 0.3, 4
 CLIPPED_SECONDS, CLIPPED_REPEATS = 0.08, 6
@@ -43,14 +44,28 @@ class FaultMonitor:
         self._faults: list[Fault] = []
         self._warned: set[str] = set()
         self._rows = np.empty((0, WRENCH.stop))
-        self._origin = np.nan
+        self._origin = self._checked = np.nan
+        self._unchecked: list[Samples] = []
         self._first = self._low = self._high = np.full(3, np.nan)
 
     def causes(self, start: float, end: float) -> list[str]:
         """Of the faults that overlap this time."""
         return [fault.cause for fault in self._faults if fault.start <= end and start <= fault.end]
 
+    def present(self, within: float = 0.0) -> list[str]:
+        """The causes of the faults that hold now, or did within so many seconds."""
+        return list(dict.fromkeys(self.causes(self._checked - within, self._checked)))
+
     def feed(self, samples: Samples) -> None:
+        if self._unchecked and samples.frame != self._unchecked[0].frame:
+            self._check()
+        self._unchecked.append(samples)
+        if len(self._unchecked) > 4 or not abs(samples.received[-1] - self._checked) < CHECK_PERIOD:
+            self._check()
+
+    def _check(self) -> None:
+        samples, self._unchecked = Samples.join(self._unchecked), []
+        self._checked = float(samples.received[-1])
         new = np.zeros((len(samples), WRENCH.stop))
         new[:, RECEIVED], new[:, STAMP], new[:, FORCE] = (
             samples.received,

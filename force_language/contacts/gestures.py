@@ -29,6 +29,7 @@ MAX_SECONDS = 4.0  # a longer contact says no more by its length
 
 # Taps are found at 100 Hz, so these are hundredths of a second.
 LAG, SEPARATION, PULSE, LOOK_AHEAD, LOOK_BACK = 3, 6, 9, 12, 50
+BLOCK = 4  # searched at once, which costs no more than one
 MIN_BEND = 1.2  # N
 MAX_INTERVAL = 0.6  # s between the taps of a double tap
 RHYTHM = 4  # so many taps in a row are footfalls or a rattle
@@ -132,9 +133,10 @@ class DoubleTapDetector:
 
     def feed(self, samples: Samples) -> list[Contact]:
         new = np.column_stack([samples.stamp, samples.received, samples.force])
-        self._rows = rows = np.concatenate([self._rows[-LOOK_BACK - LOOK_AHEAD :], new])
-        found = []
-        for row in find_taps(rows[:, 2:], self._weights):
+        rows, context = np.concatenate([self._rows, new]), LOOK_BACK + LOOK_AHEAD
+        count = max(len(rows) - context, 0) // BLOCK * BLOCK
+        self._rows, found = rows[count:], []
+        for row in find_taps(rows[: context + count, 2:], self._weights) if count else ():
             tap = rows[row - PULSE : row + PULSE + 1].copy()
             tap[:, 2:] -= np.linspace(tap[0, 2:], tap[-1, 2:], len(tap))
             self._taps.append(tap)

@@ -1,1 +1,1 @@
-"""A recording through the node's pipeline: its phrases, a picture of them, and a check on them."""
+"""A recording through the node's pipeline: its phrases, its timeline, and a picture of them."""

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from force_language.contacts.clock import Clock
-from force_language.describing.timeline import CMD_VEL, UNITS, WRENCH_COMMAND, Event
+from force_language.describing.timeline import Event
 from force_language.pipeline import Utterance
 from force_language.samples import Samples
 from force_language.vocabulary import AXIS_LABELS
@@ -75,9 +75,8 @@ class RecordingPlot:
             if values is not None and usable.any():
                 self._felt[lane].add(times[usable], values[usable])
 
-    def add_command(self, topic: str, received: float, vectors: Array) -> None:
-        for unit, vector in zip(UNITS[topic], vectors, strict=True):
-            self._commanded[f"{topic}\n({unit})"].add(np.array([received]), vector[None])
+    def add_command(self, lane: str, received: float, vector: Array) -> None:
+        self._commanded[lane].add(np.array([received]), vector[None])
 
     def add_phrase(self, utterance: Utterance) -> None:
         contact, said = utterance.contact, utterance.description
@@ -93,7 +92,7 @@ class RecordingPlot:
         curves = self._curves(origin)
         said = [event for event in events if event.topic in SAID_COLOURS]
         lanes = [*curves, *[SAID] * bool(said)]
-        wanted = math.ceil(max(len(self._contacts), len(said), 1) / LABELS_PER_STRIP)
+        wanted = math.ceil(max(len(self._contacts), len(said) / 2, 1) / LABELS_PER_STRIP)
         count = min(wanted, MAX_LANES // len(lanes))
         heights = [2.6 if lane == FORCE else 1.6 if lane == SAID else 1.2 for lane in lanes] * count
         figure = Figure(figsize=(13, 1.3 + sum(heights)), layout="constrained")
@@ -103,7 +102,8 @@ class RecordingPlot:
         for strip, start, end in zip(strips, edges[:-1], edges[1:], strict=True):
             for axes, first, lane in zip(strip, strips[0], lanes, strict=True):
                 axes.sharey(first)
-                axes.set(xlim=(start, end), ylabel=lane)
+                axes.set_xlim(start, end)
+                axes.set_ylabel(lane, fontsize=8)
                 axes.tick_params(labelbottom=lane == lanes[-1])
                 if lane == SAID:
                     _draw_said(axes, said, origin)
@@ -125,11 +125,10 @@ class RecordingPlot:
         for lane in (FORCE, TORQUE) if self._twisted else (FORCE,):
             times, values = self._felt[lane].curve()
             curves[lane] = times, values - np.nanmedian(values[times < times[0] + 0.5], axis=0)
-        for topic in (WRENCH_COMMAND, CMD_VEL):
-            for lane in (name for name in self._commanded if name.startswith(topic)):
-                times, values = self._commanded[lane].curve()
-                if np.nan_to_num(values).any():
-                    curves[lane] = times - origin, values
+        for lane in sorted(self._commanded, reverse=True):
+            times, values = self._commanded[lane].curve()
+            if np.nan_to_num(values).any():
+                curves[lane] = times - origin, values
         return curves
 
     def _draw_contacts(self, strip: Sequence[Any], start: float, end: float) -> None:

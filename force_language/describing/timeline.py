@@ -1,7 +1,7 @@
 """What a bag says besides its forces: what was said, and what the robot was told to do."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,8 +23,8 @@ TOPICS = {
     CMD_VEL: ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"),
 }
 UNITS = {WRENCH_COMMAND: ("N", "N m"), CMD_VEL: ("m/s", "rad/s")}
+LEAST = {"N": 0.2, "N m": 0.05, "m/s": 0.005, "rad/s": 0.03}  # less is not listed
 MAX_SILENCE = 0.5  # s within one command
-MIN_SHARE = 0.1  # a smaller part of a command, beside the other, is not mentioned
 
 
 @dataclass(frozen=True)
@@ -42,22 +42,25 @@ class Event:
 
 @dataclass
 class _Command:
-    """Consecutive wrenches or twists that are not zero, and do not turn against the first."""
+    """Consecutive forces, torques or velocities within 60 degrees of their sum."""
 
     topic: str
+    unit: str
     start: float
     end: float
-    total: Array = field(default_factory=lambda: np.zeros((2, 3)))
-    peaks: Array = field(default_factory=lambda: np.zeros(2))
+    total: Array
+    peak: float
+
+    def extend(self, time: float, vector: Array, size: float) -> bool:
+        along = self.total @ vector > size * math.hypot(*self.total) / 2
+        if goes_on := bool(along) and time - self.end <= MAX_SILENCE:
+            self.end, self.total, self.peak = time, self.total + vector, max(self.peak, size)
+        return goes_on
 
     def event(self) -> Event:
-        ways = nearest_direction(self.total[0]), twist_sense(self.total[1:])
-        parts = zip(ways, self.peaks, UNITS[self.topic], strict=True)
-        least = MIN_SHARE * self.peaks.max()
-        text = "; ".join(
-            f"{way}, up to {top:.3g} {unit}" for way, top, unit in parts if top > least
-        )
-        return Event(self.topic, self.start, self.end, text)
+        linear = self.unit == UNITS[self.topic][0]
+        way = nearest_direction(self.total) if linear else twist_sense(self.total[None])
+        return Event(self.topic, self.start, self.end, f"{way}, up to {self.peak:.2g} {self.unit}")
 
 
 def read_events(
@@ -66,27 +69,23 @@ def read_events(
     plot: "RecordingPlot | None" = None,
 ) -> list[Event]:
     """In the order of their starts. The plot is given every command."""
-    events, running = [], dict[str, _Command]()
+    events, commands, latest = [], [], dict[str, _Command]()
     wanted = TOPICS | {command_topic: ("geometry_msgs/msg/WrenchStamped",)}
     for name, time, message in recording.messages(wanted):
         topic = WRENCH_COMMAND if name == command_topic else name
         if topic not in UNITS:
             events.append(Event(topic, time, time, getattr(message, "data", "")))
             continue
-        values = _vectors(message)
-        if not math.isfinite(values.sum()):
-            continue
-        if plot:
-            plot.add_command(topic, time, values)
-        if (last := running.get(topic)) and (
-            time - last.end > MAX_SILENCE or np.vdot(last.total, values) <= 0
-        ):
-            events.append(running.pop(topic).event())
-        if values.any():
-            command = running.setdefault(topic, _Command(topic, time, time))
-            command.end, command.total = time, command.total + values
-            command.peaks = np.maximum(command.peaks, np.linalg.norm(values, axis=1))
-    events += [command.event() for command in running.values()]
+        for unit, vector in zip(UNITS[topic], _vectors(message), strict=True):
+            size = math.hypot(*vector)
+            if plot and size < math.inf:
+                plot.add_command(f"{topic}\n({unit})", time, vector)
+            if not LEAST[unit] <= size < math.inf:
+                latest.pop(unit, None)
+            elif not (unit in latest and latest[unit].extend(time, vector, size)):
+                latest[unit] = _Command(topic, unit, time, time, vector, size)
+                commands.append(latest[unit])
+    events += [command.event() for command in commands]
     return sorted(events, key=lambda event: event.start)
 
 

@@ -1,5 +1,7 @@
-"""Sensors that fail, and taps and twists, through the whole pipeline."""
+"""The whole pipeline: chunking, sensors that fail, and taps."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -142,3 +144,30 @@ def test_steady_footfalls_stop_being_double_taps():
     assert [
         each for each in found if each.description.kind == "double tap" and each.contact.start > 3
     ] == []
+
+
+def test_single_samples_give_the_same_phrases_as_one_chunk():
+    asked = random_phrases(4, seed=3)
+    samples = simulate_stream(asked, seed=3, noise=0.25).samples
+    one_by_one, at_once = heard(samples, 1), heard(samples, len(samples))
+    assert [s.description.phrase for s in one_by_one] == [s.description.phrase for s in at_once]
+    assert words(at_once) == [phrase.direction for phrase in asked]
+
+
+def test_a_push_that_lacks_its_end_gets_a_direction_and_no_adverb():
+    (said,) = heard(Scene(3.4).push(3, "forward", "harshly").samples())
+    assert (said.description.phrase, said.remarks) == ("forward", ["cut short"])
+
+
+def test_a_wrench_is_not_repeated_while_every_sample_is_nan():
+    pipeline, samples = Pipeline(MODEL), pressed().samples()
+    pipeline.feed(samples[:800])
+    assert pipeline.human_wrench.force.any()
+    pipeline.feed(replace(samples[800:802], force=np.full((2, 3), np.nan)))
+    assert not len(pipeline.human_wrench)
+
+
+def test_the_pipeline_loads_no_heavy_library():
+    code = "import sys, force_language.pipeline; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "pandas", "torch"} & set(loaded)
