@@ -90,7 +90,8 @@ class Dialogue:
         if last and (last.direction == request.direction or step not in PLAIN_FORMS):
             parts["amount"] = []  # in "a bit faster" it sizes the step
             if last.direction != request.direction:
-                last = replace(last, direction=request.direction, seconds=None)
+                # In a new direction it is also at most one step above a plain push.
+                last = Request(request.direction, (*last.adverbs, NO_MODIFIER), min(last.gain, 1))
             return _follow_up(parts, last, moving)
         if step in PLAIN_FORMS:
             return replace(request, adverbs=(PLAIN_FORMS[step], *request.adverbs))
@@ -106,6 +107,8 @@ def _follow_up(parts: Parts, last: Request | None, moving: bool) -> Request:
         raise NonverbalError(
             f"this names no direction, and nothing was asked for in the last {MEMORY_SECONDS:.0f} s"
         )
+    if parts["turning"] and last.direction not in TURNS:
+        raise NonverbalError("the last request was no turn: say 'turn left' or 'turn right'")
     request = last
     if "reverse" in parts["follow-up"]:
         request = replace(request, direction=_opposite(last.direction))

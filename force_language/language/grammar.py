@@ -8,12 +8,13 @@ Parsing leaves a `Tag` for each part that means something.
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pyparsing import FollowedBy, MatchFirst, Opt, ParseException, ParserElement, Regex
 
 from force_language.language import lexicon as lex
-from force_language.language.adverbs import FAMILY_OF, family
+from force_language.language.adverbs import FAMILIES, FAMILY_OF, family
 from force_language.language.lexicon import entries, meanings
 from force_language.language.spelling import corrected, split_words
 from force_language.vocabulary import AXES, MODIFIERS
@@ -96,8 +97,8 @@ number = tagged("seconds", meanings(lex.NUMBERS)) | pattern("seconds", r"(\d*\.?
 seconds = Opt(words("about another")) + number + Opt(words("more")) + words("second sec s", "s?")
 duration = words("for") + seconds + Opt(words("more"))
 manner = (
-    Opt(words("and but")) + (comparative | adverbial | duration | a_bit)
-    | filler
+    filler
+    | Opt(words("and but")) + (comparative | adverbial | duration | a_bit)
     | Opt(much) + path_word
 )
 manners = manner[...]
@@ -111,14 +112,14 @@ towards = words("to toward towards") + Opt(words("the your its"))
 stressed = [*meanings(lex.DIRECTIONS), "now", "away", "over", "along", "round", "to"]
 stress = Regex(f"{PAUSES}right {any_of(stressed)} ")
 right = tagged("direction", {"right": "right"})
+emphasis = Opt(words("straight way much even"))
 direction = (
-    Opt(words("straight way much even"))
-    + (towards + tagged("direction", meanings(lex.SIDES)) | direction_word)
+    emphasis + (towards + tagged("direction", meanings(lex.SIDES)) | direction_word)
     | ~stress + ~Regex(r"[,.] right \? ") + right
     | words("in_the in_a in_an") + direction_word
 ) + Opt(words("direction"))
 straight = tagged("direction", {"straight": "forward", "straight on": "forward"})
-returning = words("back") + words("up down to toward towards over")
+returning = words("back") + emphasis + words("up down to toward towards over")
 first_direction = ~returning + direction | straight + ~(manners + Opt(words("and")) + direction)
 and_ = words("and plus")
 conjunction = ((~and_ + manner)[...] + and_ + manners).add_parse_action(
@@ -133,8 +134,16 @@ further_directions = (second_direction | echo)[...]
 directions = first_direction + further_directions
 
 # What
-things = (words(lex.THING_ADJECTIVES)[...] + words(lex.THINGS, "(?:e?s)?"))[1, ...]
-thing = Opt(words(lex.DETERMINERS)) + things | words(lex.PRONOUNS)
+thing_adjectives = words(lex.THING_ADJECTIVES)[...]
+things = (thing_adjectives + words(lex.THINGS, "(?:e?s)?"))[1, ...]
+owner = Regex("[a-z]+'s ").suppress()
+determiner = words(lex.DETERMINERS) + Opt(owner) + Opt(words(lex.PLACES))
+part_of = Opt(words("of") + determiner + things)
+thing = (determiner | Opt(~a_bit + words("a an"))) + things + part_of | words(lex.PRONOUNS)
+unlisted = Regex(f"{PAUSES}([a-z]+)(?<!ly) ", as_match=True).add_condition(
+    lambda found: found[0][1] not in VOCABULARY and found[0][1] not in meanings(lex.REASONS)
+)
+any_thing = determiner + thing_adjectives + unlisted.suppress() + Opt(things)
 # After an object, "back" before "up" or "down" is a return: "put it back down".
 target = thing + manners + Opt(words("back") + FollowedBy(up | down)) | manners
 
@@ -145,7 +154,7 @@ question = Regex(r".*\? ")
 # "Right now" at the start is often "Right. Now...", so it adds no haste there.
 openers = (
     words(f"{lex.OPENERS} {lex.URGENCY} {lex.FILLERS}")
-    | words(lex.REMARKS) + pause
+    | words(lex.REMARKS) + Opt(words(lex.NAMES)) + pause
     | words(lex.NAMES) + ~Regex("(?:left|down|back) ")
 )[...]
 closer = words(f"{lex.CLOSERS} {lex.NAMES} {lex.FILLERS}")
@@ -157,7 +166,7 @@ lead_in = (
     polite
     | words(lex.WISHES) + (words("you") | thing) + words("to")
     | words("make have") + thing
-    | thing + words("should must needs_to has_to")
+    | thing + words("needs_to has_to")
     | words("right go_ahead go_on") + pause
     | words("be") + adjective
 )
@@ -171,29 +180,46 @@ directed = verb("direction", meanings(lex.DIRECTED_VERBS)) | own_direction
 placing = verb("implied", dict.fromkeys(entries(lex.PLACING_VERBS), ""))
 picking = verb("implied", {"pick": ""})
 lowering = (placing | transitive) + target + down | verb("direction", {"lower": "down"}) + target
-surface = words("on onto") + (thing | words("the_floor the_ground"))
+lifting = verb("direction", {"lift": "up", "raise": "up"}) + target + Opt(up)
+surface = thing | words("the_floor the_ground the_counter")
 light_verb = words("take make do apply exert") | words("give") + Opt(thing | words("me"))
 before_noun = Opt(light_verb) + Opt(words("a an one another some")) + Opt(noun_adjectives)
 side = tagged("direction", {"left": "turn left", "right": "turn right"})
 sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS))
 # "I want it back" and "take it up" mean other things, so these need a plainer direction.
-wanting = words(f"{lex.WISHES} take put place get") + thing
+wanting = words(f"{lex.WISHES} take put place get position adjust") + thing
+# Dates, amounts and topics go up, down, forward and back, but seldom to the left or right.
+sideways = FollowedBy(towards + words("left right"))
+handling = verb("implied", dict.fromkeys(entries(lex.HANDLING_VERBS), ""))
+push_noun = tagged("implied", meanings(lex.PUSH_NOUNS))
+how_far = adverbial | words("a_bit")
+rolling = verb("implied", {"roll": ""})
 clauses = (
     transitive + Opt(words("me us")) + target + directions,
+    handling + any_thing + manners + sideways + directions,
     (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
     directed + target + ~returning + further_directions,
-    verb("direction", {"back": "backward"}) + target + words("up off away"),
-    verb("implied", {"roll": ""}) + target + FollowedBy(words(lex.LENGTHWISE)) + directions,
-    (transitive | directed) + direction + thing,
-    lowering + Opt(thing) + Opt(manners + surface),
-    picking + (thing + manners + up | up + thing),
-    before_noun + tagged("implied", meanings(lex.PUSH_NOUNS)) + manners + directions,
+    verb("direction", {"back": "backward"}) + target + emphasis + words("up off away"),
+    rolling + target + FollowedBy(words(lex.LENGTHWISE)) + directions,
+    rolling + thing + manners + FollowedBy(towards) + directions,
+    # To "bring up the camera" is to start it.
+    (transitive + ~up | directed) + direction + thing,
+    transitive + direction + manners + words("on") + determiner + things,
+    lowering + Opt(thing) + Opt(manners + words("on onto into") + surface),
+    (picking + (thing + manners + up | up + thing) | lifting) + Opt(words("off") + surface),
+    before_noun + push_noun + manners + directions,
+    # With no verb, "a big step forward" is praise.
+    FollowedBy(light_verb) + before_noun + words("step") + manners + directions,
+    before_noun + words("step") + manners + sideways + directions,
+    before_noun + FollowedBy(Regex("[a-z]+ward ")) + direction + push_noun,
+    words("try") + FollowedBy(a_bit) + manners + directions,
     wanting + manners + FollowedBy(words("higher lower left forward") | towards) + directions,
-    words("take") + thing + FollowedBy(direction + (adverbial | words("a_bit"))) + directions,
+    words("take adjust") + thing + FollowedBy(direction + how_far) + directions,
     verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
     before_noun + (side + words("turn") | words("turn") + sense),
 )
-saying = words("go_ahead") + closers | words(lex.SAYINGS)
+# "Lower arm" and "reverse side" are names of things.
+saying = (words("go_ahead") | words("lower reverse") + things) + closers | words(lex.SAYINGS)
 imperative = (
     (lead_in + openers | manner)[...] + ~saying + MatchFirst(part + ending for part in clauses)
 )
@@ -205,6 +231,7 @@ remark = (
     question
     | saying
     | vague + closers
+    | words("up down way") + words("ahead behind front") + closers
     | words("right") + (pause | words("right"))
     | adjective + words("up down behind ahead")
     | words("careful easy")
@@ -212,7 +239,8 @@ remark = (
     | unknown_adverb + words("left right") + closers
 )
 fragment = ~remark + manners + directions + ending
-bare = ~pause + Opt(words("please")) + direction + Opt(words("please")) + Regex("[. ]*$").suppress()
+please = Opt(words("please"))
+bare = ~(pause | words("way")) + please + direction + please + Regex("[. ]*$").suppress()
 # The vocabulary's own name for one diagonal. In any longer sentence it is "all the way up".
 right_up = Opt(adverbial) + FollowedBy(words("right_up")) + right + up + Opt(adverbial) + end
 
@@ -222,11 +250,13 @@ change = (
     | keep_going
     | tagged("adjustment", meanings(lex.ADJUSTMENTS)) + Opt(a_bit).suppress()
     | duration
+    | FollowedBy(number + words("more") | words("another")) + seconds
     | Opt(a_bit | much | words("slightly some")).suppress() + step
-    | ~unknown_adverb + adverbial
+    | ~(unknown_adverb | words(FAMILIES["unsure"])) + adverbial
     | a_bit
 )
-any_verb = words("go move push pull do turn try in") + Opt(words("it that"))
+turning = tagged("turning", {"turn": "yes"})
+any_verb = (words("go move push pull do try in") | turning) + Opt(words("it that"))
 changes = (Opt(words("and but")) + (change | any_verb + filler[...] + change))[1, ...]
 follow_up = (polite + filler[...] | ~question) + changes + closers
 
@@ -243,8 +273,8 @@ def parse(
     line = " ".join(corrected(word, known) for word in split_words(text))
     if own:
         line = re.sub(rf"(?<!\S){any_of(own)}(?!\S)", lambda found: own[found[0]], line)
-    # People repeat a word while they think. "Right, right" agrees, and asks for nothing.
-    line = re.sub(r"(?<!\S)(?!right)([a-z]+)(?:(?: [,.])* \1(?!\S))+", r"\1", line)
+    # People repeat words while they think. "Right, right" agrees, and asks for nothing.
+    line = re.sub(r"(?<!\S)(?!right)([a-z]+(?: [a-z]+){0,2}?)(?:(?: [,.])* \1(?!\S))+", r"\1", line)
     try:
         tags = sentence.parse_string(f"{line} ")
     except ParseException:
@@ -274,6 +304,9 @@ def _reason(said: list[str]) -> str:
     if any(re.fullmatch(r"[\d.]*\d", word) for word in said):
         return "the only amount that a request may hold is a time, as in 'for 3 seconds'"
     advice = f"Give one or two of {', '.join(AXES)}, as in 'move it gently forward and left'"
-    if unknown := [word for word in said if word not in VOCABULARY and word[0] not in "@#"]:
-        return f"{unknown[0]!r:.60} is not part of a request to move. {advice}"
+    for before, word in pairwise(["", *said]):
+        if {word, word.removesuffix("s")}.isdisjoint(VOCABULARY) and word[0] not in "@#":
+            if before in entries(lex.DETERMINERS):
+                return f"{word!r:.60} is not a known object. If the robot can move it, say 'it'"
+            return f"{word!r:.60} is not part of a request to move. {advice}"
     return f"this is no request to move, or it can be read in two ways. {advice}"

@@ -9,7 +9,7 @@ DIRECTIONS = {
     "backward": "backward backwards back behind rearward rearwards in_reverse",
     "left": "left leftward leftwards",
     "right": "rightward rightwards",  # the grammar decides when "right" itself is one
-    "up": "up upward upwards above higher skyward up_high off_the_table off_the_floor",
+    "up": "up upward upwards above higher skyward up_high",
     "down": "down downward downwards below beneath lower down_low",
 }
 LENGTHWISE = "forward forwards ahead back backward backwards"  # "roll left" would be a twist
@@ -30,15 +30,14 @@ TURNS = {
 # A verb's key is the adverb that it implies.
 TRANSITIVE_VERBS = {
     "": """move push pull press slide shift drive bring drag glide guide carry jog draw swing wheel
-        haul tow scoot scooch budge shove tug thrust walk lead translate extend stretch send
-        position adjust""",
+        haul tow scoot scooch budge shove tug thrust walk lead translate extend stretch""",
     "slightly": "nudge inch edge",
     "softly": "ease",
     "lightly": "tap",
     "sharply": "yank jerk",
 }
 INTRANSITIVE_VERBS = {
-    "": "go come step head proceed travel lean reach shuffle sidestep strafe",
+    "": "go come step head proceed travel lean reach shuffle sidestep strafe drift",
     "slowly": "creep crawl",
     "quickly": "dash rush",
 }
@@ -48,9 +47,11 @@ DIRECTED_VERBS = {
     "forward": "advance",
     "backward": "reverse retreat retract",
 }
+# These can take an unlisted object. "Move", "drag" and "nudge" cannot, as they suit a cursor too.
+HANDLING_VERBS = "slide push pull shove tug haul tow wheel scoot scooch budge carry swing"
 PLACING_VERBS = "put set lay place let drop"  # only with "down"
 TURNING_VERBS = "turn rotate spin pivot swivel twist steer yaw"
-PUSH_NOUNS = {"": "push pull step shove tug force pressure", "slightly": "nudge"}
+PUSH_NOUNS = {"": "push pull shove tug force pressure", "slightly": "nudge"}
 
 # Adjectives, which speech also uses as adverbs.
 ADJECTIVES = {
@@ -103,33 +104,52 @@ COMPARATIVES = {
 MORE = {"soft": "softer", "slow": "slower", "fast": "faster", "hard": "harder"}
 LESS = {"fast": "slower", "hard": "softer"}
 
-# What may be moved. It is a closed list because "move the meeting forward" asks for no force.
+# What any verb may move. It is a list because "move the meeting forward" asks for no force.
 THINGS = """
     robot arm gripper hand base tool effector tip wrist elbow shoulder forearm finger thumb leg knee
     foot feet ankle heel hip head body limb joint flange camera sensor probe needle nozzle platform
     handle lever knob plunger button pedal switch latch hook clamp bracket lid cover cap door drawer
-    gate hatch flap panel board plank beam bar rod pole pipe tube hose cable rope wire strap
-    chain sheet frame plate tray dish bowl cup mug glass bottle jar can jug pot pan kettle spoon
-    fork knife sponge cloth towel blanket pillow cushion mat rug mattress box crate carton case bin
+    gate hatch flap panel board plank beam bar rod pole pipe tube hose cable rope wire strap chain
+    sheet frame plate tray dish bowl cup mug glass bottle jar can jug pot pan kettle spoon fork
+    knife sponge cloth towel blanket pillow cushion mat rug mattress box crate carton case bin
     basket bucket bag sack container package parcel pallet barrel tank rack shelf cart trolley dolly
     wagon wheelchair walker stretcher bed table desk bench chair stool sofa couch cabinet ladder
     lamp mirror monitor laptop book block brick cube ball cylinder peg pin bolt screw nut wheel
     shaft spring magnet motor battery part piece workpiece component assembly fixture jig sample
     vial flask beaker pipette drill hammer wrench spanner screwdriver saw blade brush pen torch
     stick tile load payload weight object item thing one end edge corner side stack toy suitcase
-    vase plant apple cone sled mount holder stand tripod machine device unit
+    vase plant apple cone sled mount holder stand tripod machine device unit toolbox toolkit tote
+    tub drum canister cartridge cassette coil reel spool roller gear pulley piston valve bearing
+    washer gasket rivet nail pliers tweezers forceps scissors scalpel syringe catheter swab chisel
+    mallet sander grinder cutter vise chuck spindle welder iron crowbar shovel rake broom mop hoover
+    vacuum cleaner extinguisher microscope telescope oscilloscope lens laser antenna scanner printer
+    keyboard tablet microphone projector whiteboard clipboard wafer chip connector plug socket cord
+    specimen funnel burette cuvette centrifuge incubator tubing rail slab tyre tire axle hinge
+    joystick stylus pencil marker ruler binder magazine newspaper teapot saucepan skillet wok ladle
+    spatula whisk tongs saucer pitcher carafe thermos tin toaster blender microwave fridge egg
+    banana lemon tomato potato bread loaf cake sandwich pizza knives shelves bookshelf bookcase
+    cupboard wardrobe dresser armchair seat footrest armrest headrest backrest ottoman cot crib
+    stroller pram buggy pushchair bike bicycle scooter wheelbarrow forklift gurney crutch cane
+    splint sling brace bandage mannequin dummy doll baby toe chin neck torso thigh shin palm curtain
+    blind shutter carpet duvet quilt laundry hamper backpack briefcase luggage shoe boot glove
+    helmet hat coat jacket shirt sleeve umbrella candle flowerpot painting easel guitar rock stone
+    pebble dumbbell barrier fence claw jaw manipulator chassis boom mast gantry carriage turntable
 """
-THING_ADJECTIVES = """red blue green yellow orange black white grey gray big small little large long
-    short heavy empty full whole other metal wooden plastic cardboard cutting paper coffee water
-    shopping test first second robot's patient's"""
-DETERMINERS = "the this that these those your my his her its their our"
-PRONOUNS = "it this that them these those yourself everything"
+THING_ADJECTIVES = """red blue green yellow orange black white grey gray brown pink purple silver
+    big small little tiny large long short tall wide thin flat round square heavy fragile empty full
+    clean dirty wet new old spare whole other first second metal steel aluminium aluminum rubber
+    foam wooden plastic cardboard paper cutting soldering measuring watering frying shopping coffee
+    tea wine water milk oxygen gas fire trash kitchen office lab test petri tennis circuit"""
+# These say which one only after a determiner: "the left arm".
+PLACES = "left right upper lower top bottom front back rear middle"
+DETERMINERS = "the this that these those your my his her its their our both"
+PRONOUNS = "it this that them these those him her yourself everything"
 
-OPENERS = """ok okay alright all_right yeah yes yep yup hey hi hello well so now and then next
+OPENERS = """ok okay alright alrighty all_right yeah yes yep yup hey well so now and then next
     actually basically this_time excuse_me come_on"""
 NAMES = "robot spot jackal"
 # Only before a pause: "good, lift it" is a request and "good lift" is not.
-REMARKS = """good great perfect nice cool fine excellent lovely sure sorry thanks thank_you
+REMARKS = """hi hello good great perfect nice cool fine excellent lovely sure sorry thanks thank_you
     very_good good_job well_done that's_good that's_great that's_it that's_fine that's_better"""
 POLITE_OPENERS = """can_you could_you would_you will_you can_u can_we could_we shall_we let's lets
     let_us why_don't_you you_can you_could you_should you_must you_need_to we_need_to we_should
@@ -150,7 +170,7 @@ SAYINGS = "ease_up ease_down fast_forward left_behind left_over lower_back back_
 
 FOLLOW_UPS = {
     "again": """again once_more once_again one_more_time same_again the_same_again repeat
-        repeat_that""",
+        repeat_that do_the_same""",
     "further": "further farther",
     "reverse": """the_other_way other_way the_opposite_way opposite_way the_other_direction
         other_direction the_opposite_direction opposite_direction back_the_other_way""",
@@ -193,7 +213,7 @@ NOT_MANNER = """absolutely accidentally actually admittedly allegedly alternatel
     supposedly technically temporarily terribly thankfully theoretically totally typically
     undoubtedly unfortunately unlikely usually utterly virtually wrongly"""
 
-# These decide nothing. They explain the refusal of a sentence that did not parse.
+# No rule takes these words. They explain the refusal of a sentence that did not parse.
 REASONS = {
     "is a negation: say which way to move": """no not never don't dont cannot can't cant won't
         shouldn't mustn't isn't didn't without except avoid neither nor instead hardly""",

@@ -31,11 +31,13 @@ CANDIDATES = frozenset(
 
 def split_words(text: str) -> list[str]:
     """Lower-case words, numbers and punctuation marks."""
+    # One character can unfold into 18, so the limit is on the unfolded text.
+    text = unicodedata.normalize("NFKC", text[: MAX_TEXT_LENGTH + 1])
     if len(text) > MAX_TEXT_LENGTH:
         raise NonverbalError(f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters")
     if re.search(r"(^|\s)-\w", text):
         raise NonverbalError("a minus sign may or may not reverse a direction: name the one meant")
-    plain = unicodedata.normalize("NFKC", text).lower().translate(PUNCTUATION)
+    plain = text.lower().translate(PUNCTUATION)
     plain = re.sub(r"([a-z])\1{2,}", r"\1", plain)  # "sloooowly"
     words = re.findall(r"\d*\.?\d+|[^\W\d]+(?:'\w+)*|[^\s']", plain)
     return ["." if HESITATIONS.fullmatch(word) else word for word in words]

@@ -13,6 +13,7 @@ STOP_WORDS = re.compile(
         | o+w+ | ouch | hurt(s|ing)? | too\ (far|much) | (wrong|not\ that)\ (way|direction)
         | no\ (more|further) | (don.?t|do\ not)\ move(?!\ \w)
     )(?![a-z])
+    | ^\W*(just\ )?(a|one)\ (moment|minute|sec|second)(\W+please)?\W*$
     | ^\W*no+(\ no+)*([,.!]|\s*$)
     | ^\W*((stock|stuck|stuff|shop|top|hot|alt)\W*)+$  # what recognisers make of a shouted one
     """,

@@ -71,6 +71,22 @@ def test_harder_in_a_new_direction_is_still_one_step():
     assert talk.say("harder down", after=1).duration < 3
 
 
+def test_a_strong_request_lends_no_strength_to_a_comparative_in_a_new_direction():
+    talk = Talk()
+    talk.say("harshly left")
+    for text in ("a little harder up", "a bit faster forward", "harder down"):
+        assert talk.say(text).peak < 1.01 * STEP * MODEL.generate("up").peak
+
+
+def test_turn_more_follows_only_a_turn():
+    talk = Talk()
+    before, after = talk.say("turn left"), talk.say("turn a bit more")
+    assert after.peak_torque == pytest.approx(before.peak_torque * STEP, rel=0.01)
+    talk.say("forward")
+    with pytest.raises(NonverbalError, match="no turn"):
+        talk.say("turn a bit more")
+
+
 @pytest.mark.parametrize(
     ("first", "opposite"),
     [("gently forward and left", "softly backward right"), ("turn left", "turn right")],
@@ -99,7 +115,7 @@ def test_a_comparative_does_not_restart_an_open_ended_request_that_has_ended():
     assert talk.say("a bit more", after=2).duration < 3
 
 
-@pytest.mark.parametrize("text", ["for three seconds", "For 3 seconds.", "keep going for 3s"])
+@pytest.mark.parametrize("text", ["for three seconds", "3 more seconds.", "keep going for 3s"])
 def test_a_time_applies_to_the_last_request(text):
     talk = Talk()
     talk.say("turn right")
@@ -130,7 +146,8 @@ def test_nothing_is_repeated_that_was_not_played_or_is_old_or_forgotten(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["not again", "say that again", "again?", "one second", "Beautifully.", "it's harder"]
+    "text",
+    ["not again", "say that again", "again?", "hello again", "Superbly.", "sadly", "it's harder"],
 )
 def test_chat_is_no_follow_up(text):
     talk = Talk()
@@ -149,6 +166,8 @@ def test_a_stop_word_is_heard_whatever_else_the_sentence_holds(word, before, aft
 
 def test_a_bare_refusal_stops_and_requests_and_chat_do_not():
     assert all(map(is_stop, ["No!", "no no no", "don't move", "Do not move, please", "wrong way"]))
+    assert all(map(is_stop, ["Just a moment.", "one second, please"]))
+    assert not is_stop("forward for just a second")
     others = ["to the top", "lift the holder", "no problem", "now slowly down", "don't move left"]
     assert not any(map(is_stop, others))
 

@@ -22,12 +22,15 @@ from support.data import real_data
 SENTENCES = Path(__file__).with_name("sentences")
 UNDERSTOOD = {
     "forward": "Forward!|ahead|go straight|straight ahead|to the front|FWD|fowards",
-    "backward": "back|back up|back off|Back it up.|behind|reverse|bakward|to the rear|go back",
+    "backward": """back straight up|back|back up|back off|Back it up.|behind|reverse|bakward
+        |to the rear|go back""",
     "left": """LEFT|lfet|to your left|leftwards|Could you move it to the left, please?
         |okay, go left|go ahead and move left|in the leftward direction|to the left-hand side
-        |robot, left|lefft""",
+        |robot, left|lefft|slide the gizmo to the left|push my red sprocket tray to the left
+        |hello robot, move the, move the box left|roll the barrel to the left""",
     "right": "right|rihgt|rigth|move right|to the right now|right please",
     "up": "up|upp|straight up|lift it|lift it up|raise the arm|higher|above|'up'|move up now",
+    "softly up": "apply a gentle upward force|lift a box gently off the floor|ease my left arm up",
     "down": """down|donw|dwon|lower it|press down|below|lower the gripper down
         |\uff44\uff4f\uff57\uff4e""",
     "backward up": "back and up|up and back|backward up|up, back",
@@ -88,7 +91,9 @@ REFUSED = {
     "depends on": "push from the left|come here|back me up",
     "amount": "move left 10 cm|forward 5N",
     "minus": "-forward|move -left",
-    "'meeting'": "move the meeting forward",
+    "not a known object": """move the meeting forward|push the deadline back|move the cursor left
+        |slide the volume up|push the update right now|pull the data right|raise the alarm
+        |lower your expectations|slide the schedule left""",
     "no request|no direction|not part|stop word|two steps": """|slow down|sloww down|speed up
         |calm down|that's right|all right|hurry up
         |right side up|back down|go back up|move back to the left|right behind|left behind
@@ -100,7 +105,7 @@ REFUSED = {
         |left if it is safe|up, okay, forward|move left and up separately|to my left|face forward
         |tilt up|the opposite of left|move negatively forward|sideways
         |turn it up|turn around|turn right now|roll left|lower back|good lift|cool down
-        |fast forward|pull it up on the monitor|lower your expectations|go ahead|just ahead
+        |fast forward|pull it up on the monitor|go ahead|just ahead
         |again|harder""",
     "": """what's up?|I left my keys|back up the files|hello|good night|light|light up|up and light
         |heads up|it left|the robot left|you're right|quite right|exactly right|Kelly left|shut up
@@ -112,7 +117,10 @@ REFUSED = {
         |move right along|take it back|take it down a notch
         |lift, right?|lift it. Left.|um, right.|a little behind|back then|lift it back to the left
         |all right, thanks|move leftwardly up|take a left|make it right|I need to go back
-        |you can be right|drop it|give it up|have it back|you must back me up""",
+        |you can be right|drop it|give it up|have it back|you must back me up|lower arm
+        |up ahead|way behind|bring up the robot|it should go up|position it right
+        |move forward on this|push that not to the left|carry the stuff Bob left|hi back
+        |a big step forward|go back straight up""",
 }
 
 
@@ -151,7 +159,8 @@ def test_every_phrase_reads_as_itself_in_any_order():
 def faults(rows):
     """The sentences that got a wrong force, and the plain requests that were refused."""
     model, wrong, refused = load_model(), [], []
-    ceilings = {"yes": 0.9 * model.generate("up").peak, "not the limit": 20}
+    plain = model.generate("up").peak
+    ceilings = {"yes": 0.9 * plain, "plain": 1.01 * plain, "not the limit": 20}
     for row in rows:
         try:
             request = model.read(row["text"])
@@ -165,9 +174,9 @@ def faults(rows):
     return wrong, refused
 
 
-@pytest.mark.parametrize("name", ["sentences.csv", "second_set.csv"])
+@pytest.mark.parametrize("name", ["sentences.csv", "second_set.csv", "third_set.csv"])
 def test_no_sentence_gets_a_wrong_force_and_few_requests_are_refused(name):
-    """Both sets are invented and model-labelled."""
+    """The sets are invented and model-labelled."""
     path = real_data(name) if name == "sentences.csv" else SENTENCES / name
     rows = list(csv.DictReader(path.read_text().splitlines()))
     wrong, refused = faults(rows)
