@@ -58,10 +58,11 @@ def _lesson(folder: Path, size: int, path: str) -> Row:
 
 def _with_robot(folder: Path) -> Row:
     with sandbox(folder) as ros:
-        ros.start("sound_bandit", output="files")
+        bandit = ros.start("sound_bandit", output="files")
         node = ros.start("teaching_page", port=0)
         link = ros.until(lambda: re.search(r"http://\S+", node.log))[0]
         with httpx.Client(base_url=link, trust_env=False, timeout=60) as page:
+            ros.until(lambda: "playing through" in bandit.log)
             ros.until(lambda: page.get("api/screen").json()["buttons"])
             _go_on(page)
             return _answering(page, "through sound_bandit")
@@ -138,7 +139,10 @@ def _go_on(page: httpx.Client, screen: Any = None) -> Any:
         "confidence": 8,
         "replies": {item["id"]: item["choices"][0] for item in screen["items"] if item["choices"]},
     }
-    return page.post("api/action", json=action).raise_for_status().json()
+    response = page.post("api/action", json=action)
+    if response.is_error:
+        raise RuntimeError(response.text)
+    return response.json()
 
 
 @contextmanager
