@@ -3,12 +3,14 @@
 import hashlib
 import secrets
 import threading
+from functools import lru_cache
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
-from audio_expression.page.screens import Action, Flow, Screen
+from audio_expression.page.screens import Action, Clip, Flow, Screen
+from audio_expression.sound import Sound
 from audio_expression.synthesis import render, wav_bytes
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.web.guard import set_cookie
@@ -23,7 +25,9 @@ PICTURE_POLICY = {
 }
 
 
-def page_server(flow: Flow, settings: PageSettings) -> PageServer:
+def page_server(flow: Flow, settings: PageSettings, *, robot_plays: bool = False) -> PageServer:
+    if not robot_plays:
+        render(Sound())  # the first sound loads libraries for a second: no listener should wait
     return PageServer(routes(flow), STATIC, settings, token_name="token")
 
 
@@ -52,7 +56,7 @@ def routes(flow: Flow) -> APIRouter:
     def sound(request: Request, key: str) -> Response:
         if not (clip := screen_of(_cookie(request)).clips.get(key)):
             raise HTTPException(404)
-        return Response(wav_bytes(render(clip.sound, clip.voice)), media_type="audio/wav")
+        return Response(_wav(clip), media_type="audio/wav")
 
     @router.get("/picture")
     def picture(request: Request) -> Response:
@@ -65,6 +69,12 @@ def routes(flow: Flow) -> APIRouter:
 def device_id(cookie: str) -> str:
     """A digest, so that whoever reads the logs cannot act as that device."""
     return hashlib.sha256(cookie.encode()).hexdigest()[:32]
+
+
+@lru_cache(maxsize=64)
+def _wav(clip: Clip) -> bytes:
+    """A room of people hears the same few sounds."""
+    return wav_bytes(render(clip.sound, clip.voice))
 
 
 def _cookie(request: Request) -> str:

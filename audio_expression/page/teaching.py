@@ -121,7 +121,7 @@ class Teaching:
         elif action.name == "stop":
             self._store(device, profile=name)
             backend.stop(name)
-        else:
+        else:  # an answer or an undo claims a lesson that was running before anyone came
             self._store(device, profile=name, lesson=place.lesson or "start")
             if action.name == "answer":
                 backend.answer(name, action)
@@ -187,9 +187,8 @@ class Teaching:
                     primary("confirm", labels.is_me),
                 ),
             )
-        if not (name := place.profile or self._backend.default_name) or not (
-            now := self._backend.situation(name)
-        ):
+        name = place.profile or self._backend.default_name
+        if not (now := self._backend.situation(name)):
             return Screen(id="absent", title=labels.absent, text=labels.absent_text)
         if not place.profile:
             busy = now.other_teacher or (now.learning and name)

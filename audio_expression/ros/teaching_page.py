@@ -42,7 +42,7 @@ class TeachingPage(SuiteNode[TeachingPageSettings]):
         self._robot = RobotBackend(self, settings.bandit)
         places = data_folder("page") / f"robot{self._bandit}"
         flow = Teaching(self._robot, places, teaching_labels(settings.labels))
-        self._server = server = page_server(flow, settings)
+        self._server = server = page_server(flow, settings, robot_plays=True)
         server.start()
         links = " or ".join(server.links)
         self.get_logger().info(f"The teaching page is at {links}\n{server.qr_code}".strip())

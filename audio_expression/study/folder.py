@@ -41,13 +41,7 @@ class StudyFolder:
             self.vocabulary = profile.vocabulary
         self.profile_sounds = profile.sounds if profile else {}
         self.performers = {robot.name: self._performer(robot) for robot in script.robots}
-        states = self.vocabulary.states.keys()
-        for part, named in (("labels", script.labels.states), ("listen_only", self.profile_sounds)):
-            if named.keys() - states or (part == "listen_only" and named and states - named.keys()):
-                raise NonverbalError(
-                    f"{path / SCRIPT_FILE}: {part} has the states {', '.join(named)}, but the"
-                    f" vocabulary has {', '.join(states)}"
-                )
+        self._check_states()
         for name in script.learners:  # a bad prior is found now, and not in front of a participant
             self.learner(name).make(seed=0, vocabulary=self.vocabulary)
 
@@ -81,6 +75,18 @@ class StudyFolder:
                 )
             self.vocabulary = stored.vocabulary
         self._design().save(stored_at)
+
+    def _check_states(self) -> None:
+        states, worded = self.vocabulary.states.keys(), self.script.labels.states.keys()
+        for part, named, fits in (
+            ("labels", worded, worded <= states),
+            ("listen_only", self.profile_sounds, states <= self.profile_sounds.keys()),
+        ):
+            if named and not fits:
+                raise NonverbalError(
+                    f"{self.path / SCRIPT_FILE}: {part} has the states {', '.join(named)}, but the"
+                    f" vocabulary has {', '.join(states)}"
+                )
 
     def _design(self) -> Design:
         script = self.script

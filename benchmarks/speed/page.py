@@ -38,9 +38,10 @@ def measure(folder: Path) -> Iterator[Row]:
         arguments = ("teach", f"of {size}", "--page", "--vocabulary", vocabulary)
         with _serving(folder, *arguments) as (page, ready_ms):
             yield Row(f"teach --page ready, {size} sounds", "command", ready_ms, "ms")
-            key = _go_on(page)["id"]
-            fetch_ms = median_ms(lambda key=key: page.get("api/sound", params={"key": key}))
-            yield Row(f"a sound fetched, {size} sounds", "page", fetch_ms, "ms", at_most=INSTANT_MS)
+            fetch_ms = median_ms(partial(_fetch_sound, page, _go_on(page)), 1)
+            yield Row(
+                f"first sound fetched, {size} sounds", "page", fetch_ms, "ms", at_most=INSTANT_MS
+            )
             yield _answering(page, f"{size} sounds")
     yield _with_robot(folder)
     yield from _study(folder)
@@ -97,7 +98,9 @@ def _full_room(link: httpx.URL) -> Iterator[Row]:
             for _ in range(POLLS_PER_ANSWER):
                 time.sleep(pause.uniform(0, 2 * POLL_SECONDS))
                 screen = room[number].get("api/screen").json()
-            waits.append(median_ms(partial(_go_on, room[number], screen), 1))
+            began = time.perf_counter()
+            _fetch_sound(room[number], _go_on(room[number], screen))
+            waits.append(1000 * (time.perf_counter() - began))
         return waits
 
     with ExitStack() as stack, ThreadPoolExecutor(ROOM) as pool:
@@ -112,10 +115,13 @@ def _full_room(link: httpx.URL) -> Iterator[Row]:
         load = (_server_cpu() - cpu_before) / (time.perf_counter() - began)
         yield Row(f"the server's CPU, {ROOM} participants", "page", 100 * load, "% of a core")
         slow = waits[int(0.95 * len(waits))]
-        work = f"answer to next question, {ROOM} participants"
-        yield Row(f"{work}, 95th percentile", "page", slow, "ms", at_most=INSTANT_MS)
+        work = f"answer to next sound, {ROOM} participants, 95th percentile"
+        yield Row(work, "page", slow, "ms", at_most=INSTANT_MS)
         yield Row(
-            f"{work} in one instant", "page", median_ms(lambda: [*pool.map(_go_on, room)]), "ms"
+            f"{ROOM} answers in one instant",
+            "page",
+            median_ms(lambda: [*pool.map(_go_on, room)]),
+            "ms",
         )
 
 
@@ -127,6 +133,10 @@ def _answering(page: httpx.Client, case: str) -> Row:
     screens = [page.get("api/screen").json()]
     taken = median_ms(lambda: screens.append(_go_on(page, screens[-1])), ANSWERS)
     return Row(f"answer to next question, {case}", "page", taken, "ms", at_most=INSTANT_MS)
+
+
+def _fetch_sound(page: httpx.Client, screen: Any) -> None:
+    page.get("api/sound", params={"key": screen["id"]}).raise_for_status()
 
 
 def _go_on(page: httpx.Client, screen: Any = None) -> Any:
