@@ -8,7 +8,6 @@ measured on real runs that the filter was not trained on, beside a plain admitta
 
 import argparse
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,14 +16,12 @@ import yaml
 
 from benchmarks.touch.data import UNTOUCHED, load
 from force_language.contacts import Detector
-from force_language.describing.settings import PipelineSettings
-from force_language.models.translator import load_model
 from force_language.motion.admittance import Admittance, effort_of
 from force_language.motion.guidance import Guide, GuideSettings
-from force_language.pipeline import Pipeline
 from force_language.samples import Samples
+from force_language.simulation.closed_loop import ClosedLoop
 from force_language.simulation.hand import Hand
-from force_language.simulation.robot import GRIP, PERIOD, SimulatedRobot
+from force_language.simulation.robot import PERIOD, SimulatedRobot
 from nonverbal_common.arrays import Array
 
 SERVO = yaml.safe_load((Path(__file__).parents[1] / "config/guide/servo.yaml").read_text())
@@ -33,58 +30,31 @@ FORCES = np.arange(1.0, 10.1, 0.25)
 PUSH_SAMPLES = 150
 
 
-def samples_of(wrenches: Array, start: float = 0.0) -> Samples:
-    t = 1 + start + np.arange(len(wrenches)) * PERIOD
-    return Samples(t, t, wrenches[:, :3], wrenches[:, 3:])
-
-
-def wrenches_of(samples: Samples) -> Array:
-    torque = np.zeros_like(samples.force) if samples.torque is None else samples.torque
-    return np.hstack([samples.force, torque])
-
-
 def hand(newtons: float, t: Array | float, rise: float = 0.3) -> Array:
     """A push that sways by 6%."""
     return newtons * np.clip(t / rise, 0, 1) * (1 + 0.06 * np.sin(4 * t))
 
 
-class Loop:
-    """Sensor, pipeline, guide, a link that may be slow, and the wheels."""
+def on_open_floor(seed: int = 0, delay: float = 0.0, bag_mass: float = 0.0) -> ClosedLoop:
+    return ClosedLoop(SimulatedRobot(seed, walls=False, bag_mass=bag_mass), delay)
 
-    def __init__(self, seed: int = 0, delay: float = 0.0, **robot: float) -> None:
-        self.robot = SimulatedRobot(seed, walls=False, **robot)
-        self.guide = Guide(GuideSettings())
-        self._pipeline = Pipeline(load_model(), PipelineSettings(grip=GRIP))
-        self._link = deque([np.zeros(4)] * round(delay / PERIOD))
-        self.run(2.5)
 
-    def run(self, seconds: float, push: Callable[[float], float] = lambda _: 0) -> Array:
-        """Rows of the commanded speed and rate of turn, and the true distance from the start."""
-        robot, start, rows = self.robot, self.robot.pose[:2], []
-        for t in np.arange(0, seconds, PERIOD):
-            robot.push[0] = push(t)
-            self._pipeline.feed(samples_of(robot.step()[None], robot.time))
-            for wrench in wrenches_of(self._pipeline.human_wrench):
-                self.guide.feel(wrench, robot.time)
-            twist = self.guide.step(robot.time)
-            self._link.append(twist)
-            robot.drive(*self._link.popleft()[[0, 3]])
-            rows.append((twist[0], twist[3], math.dist(robot.pose[:2], start)))
-        return np.array(rows)
+def furthest(rows: Array) -> float:
+    return float(np.linalg.norm(rows[:, 2:] - rows[0, 2:], axis=1).max())
 
 
 def starts() -> Iterator[tuple[str, str]]:
     for newtons, rise in [(10, 0.5), (20, 0.2), (10, 0.001)]:
         delays = []
         for seed in range(8):
-            loop = Loop(seed)
+            loop = on_open_floor(seed)
             loop.run(seed * PERIOD)  # out of step with the filter's frames
             rows = loop.run(1, lambda t, n=newtons, r=rise: hand(n, t + PERIOD / 2, r))
             first = np.flatnonzero(rows[:, 0]).min(initial=len(rows))
             delays.append((first + 1) * PERIOD - 5 / newtons * rise)
         yield f"{newtons} N within {rise:.1f} s", f"starts {max(delays):.2f} s after 5 N, at worst"
     for newtons in (2, 20):
-        loop = Loop()
+        loop = on_open_floor()
         speed = loop.run(15, lambda t, n=newtons: hand(n, t))[-300:, 0].mean()
         backward = abs(loop.run(3)[:, 0].clip(max=0).sum()) * PERIOD
         yield f"{newtons} N for 15 s", f"{speed:.3f} m/s; let go, backs up {backward:.3f} m"
@@ -92,19 +62,21 @@ def starts() -> Iterator[tuple[str, str]]:
 
 def disturbances() -> Iterator[tuple[str, str]]:
     for lasts in (0.02, 0.05, 0.1):
-        rows = Loop().run(8, lambda t, s=lasts: 30 * math.sin(math.pi * min(t % 0.73 / s, 1)))
+        rows = on_open_floor().run(
+            8, lambda t, s=lasts: 30 * math.sin(math.pi * min(t % 0.73 / s, 1))
+        )
         yield f"11 taps of 30 N, {lasts} s", f"{np.count_nonzero(rows[:, 0])} commands"
     for kilograms, degrees, knock in [(0, 8, 0), (3, 8, 0), (1, 0, 3), (3, 0, 2), (3, -8, 2)]:
-        loop = Loop(bag_mass=kilograms)
+        loop = on_open_floor(bag_mass=kilograms)
         loop.robot.set_slope(math.radians(degrees))
         if knock:
             loop.robot.swing_bag(knock, knock / 2)
         rows = loop.run(20)
         scene = f"a bag of {kilograms} kg knocked to {knock} rad/s, on {degrees}°"
-        yield scene, f"is driven {abs(rows[:, 0].cumsum()).max() * PERIOD:.2f} m at most"
-    loop = Loop(bag_mass=3)
+        yield scene, f"moves {furthest(rows):.2f} m at most"
+    loop = on_open_floor(bag_mass=3)
     loop.run(4, lambda t: hand(30, t))
-    yield "let go with a bag of 3 kg", f"ends within {loop.run(15)[:, 2].max():.2f} m"
+    yield "let go with a bag of 3 kg", f"ends within {furthest(loop.run(15)):.2f} m"
     for newtons in (5, 20, 50):
         wrenches = np.random.default_rng(0).normal(0, [0.25] * 3 + [0.01] * 3, (1200, 6))
         wrenches[:, 2] -= newtons * np.clip(np.arange(-300, 900) / 30, 0, 1)
@@ -115,7 +87,7 @@ def disturbances() -> Iterator[tuple[str, str]]:
 def stability() -> Iterator[tuple[str, str]]:
     links = [(100, 0.05), (300, 0.05), (1000, 0.05), (5000, 0.05), (1000, 0.15), (1000, 0.3)]
     for stiffness, delay in links:
-        loop = Loop(delay=delay)
+        loop = on_open_floor(delay=delay)
         loop.robot.hand = Hand(loop.robot.grip + np.array([0.15, 0.05]), stiffness, damping=30)
         seconds, factor = [], 1.0
         for _ in range(20):
@@ -129,12 +101,13 @@ def stability() -> Iterator[tuple[str, str]]:
 
 def ours(wrenches: Array) -> Array:
     """The arm's velocities, with the filter tared as the run begins."""
-    detector, guide = Detector(), Guide(ARM)
-    detector.feed(samples_of(wrenches))
-    guide.step(-1.0)
-    guide.step(-0.5)
+    detector, guide = Detector(), Guide(ARM, now=-1.0)
+    t = 1 + np.arange(len(wrenches)) * PERIOD
+    detector.feed(Samples(t, t, wrenches[:, :3], wrenches[:, 3:]))
+    felt = detector.human
+    guide.step(-0.5)  # its second with hands off is over as the run begins
     twists = []
-    for row, wrench in enumerate(wrenches_of(detector.human)):
+    for row, wrench in enumerate(np.hstack([felt.force, felt.torque])):
         guide.feel(wrench, row * PERIOD)
         twists.append(guide.step(row * PERIOD))
     return np.array(twists)

@@ -86,17 +86,16 @@ class WrenchInput:
 class Guide:
     """Give it what arrives, and call `step` for each velocity to send."""
 
-    def __init__(self, settings: GuideSettings) -> None:
+    def __init__(self, settings: GuideSettings, now: float = 0.0) -> None:
         self.settings, self.law = settings, Admittance(settings)
         self.last_stop = "it has just started"
         self._person = WrenchInput("human_wrench", settings)
         self._word = WrenchInput("wrench_command", settings)
-        self._gate, self._load = PushGate(settings), LoadDetector(settings)
+        self._gate, self._load = PushGate(settings, settings.timeout), LoadDetector(settings)
         self._push: Array = np.zeros(4)
         self._armed = False
         self._blocked = ""
-        self._now: float | None = None
-        self._touched_at = -math.inf
+        self._stepped_at = self._touched_at = now
 
     @property
     def state(self) -> State:
@@ -134,6 +133,8 @@ class Guide:
         if person.active or not usable:
             self._touched_at = now
         if not usable:
+            if person.heard_at is None:  # no good sample lately: nobody could hold a word back
+                self.stop(person.fault, now)
             return
         if person.interrupted and self._armed:
             self.stop("human_wrench came back in mid-push", now)
@@ -159,9 +160,7 @@ class Guide:
 
     def step(self, now: float, *, interlock: str = "", button: str = "") -> Array:
         """x, y, z and yaw velocity. `interlock` and `button` say why each forbids motion, if so."""
-        if self._now is None:
-            self.stop(self.last_stop, now)
-        elapsed, self._now = now - (now if self._now is None else self._now), now
+        elapsed, self._stepped_at = now - self._stepped_at, now
         self._blocked = interlock or button
         if interlock or elapsed > LOST_AFTER:
             self.halt(interlock or "this node was frozen", now)

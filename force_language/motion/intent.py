@@ -28,8 +28,8 @@ NOISE_SMOOTHING, SWING_SMOOTHING = 0.15, 0.5  # s
 class PushGate:
     """Passes a push, but no tap, no rebound, and not the inertia of a braking handle."""
 
-    def __init__(self, settings: AdmittanceSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: AdmittanceSettings, longest_gap: float) -> None:
+        self._settings, self._longest_gap = settings, longest_gap
         self._open = False
         self._heading: Array = np.zeros(4)  # of the last force that outlasted a tap
         self._heading_at = -math.inf
@@ -44,9 +44,9 @@ class PushGate:
         self._recent_speed = max(speed, self._recent_speed * math.exp(-elapsed / INERTIA_DECAY))
         inertia = INERTIA_SHARE * settings.damping * self._recent_speed
         pushing = math.hypot(*effort) > max(settings.deadband, inertia)
-        if not pushing or elapsed > settings.timeout:
+        if not pushing or elapsed > self._longest_gap:
             self._onset.clear()
-        if now - self._heading_at > DROPOUT + min(elapsed, settings.timeout):
+        if now - self._heading_at > DROPOUT + min(elapsed, self._longest_gap):
             self._open = False
         if pushing and not self._open:
             self._open = self._has_lasted(effort, now)

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped, WrenchStamped
@@ -30,7 +29,6 @@ class GuideNode(SuiteNode[GuideSettings]):
     def __init__(self) -> None:
         super().__init__("guide", GuideSettings)
         settings = self.settings
-        self._guide = Guide(settings)
         self._output = self.create_publisher(
             TwistStamped if settings.stamped else Twist, settings.cmd_vel_topic, 10
         )
@@ -41,11 +39,12 @@ class GuideNode(SuiteNode[GuideSettings]):
         StopTopic(self, lambda: self._guide.stop("a stop was asked for", time.monotonic()))
         self.create_subscription(WrenchStamped, "human_wrench", self._on_touch, WRENCH_QOS)
         self._words = self.create_subscription(
-            WrenchStamped, "wrench_command", partial(self._pass_on, self._guide.command), WRENCH_QOS
+            WrenchStamped, "wrench_command", self._on_word, WRENCH_QOS
         )
         self._moving = False
-        self._state, self._problem, self._conflict = self._guide.state, "", ""
         self.get_logger().info(f"this node moves the robot, through {self._output.topic_name}")
+        self._guide = Guide(settings, time.monotonic())
+        self._state, self._problem, self._conflict = self._guide.state, "", ""
         self._timer = self.every(PERIOD, self._step)
         self.every(0.25, self._look_for_watchdog)
 
@@ -77,6 +76,9 @@ class GuideNode(SuiteNode[GuideSettings]):
         self._pass_on(self._guide.feel, message)
         if self._moving or self._guide.pushed:
             self._step()
+
+    def _on_word(self, message: WrenchStamped) -> None:
+        self._pass_on(self._guide.command, message)
 
     def _pass_on(self, take: Callable[..., None], message: WrenchStamped) -> None:
         stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9

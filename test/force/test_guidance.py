@@ -170,6 +170,13 @@ def test_a_sensor_that_dies_ends_a_word():
     assert run.guide.last_stop == "human_wrench fell silent"
 
 
+def test_a_sensor_that_cannot_be_read_lets_no_word_begin():
+    run = Run()
+    run.play(1, None)
+    assert not run.play(2, NOTHING * math.nan, word=PUSH).any()
+    assert run.blocked_by == "human_wrench is not a finite number"
+
+
 def test_a_hand_on_the_handle_may_press_the_button():
     run = Run()
     assert not run.play(1, PUSH, button="not held").any()
