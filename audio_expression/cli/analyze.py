@@ -18,7 +18,7 @@ def command(
         Path, typer.Option("--output", "-o", help="The report, with its plots.")
     ] = Path("study-report.html"),
 ) -> None:
-    """Test a study's three hypotheses, and write one report."""
+    """Answer a study's questions in one report."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise NonverbalError(f"cannot write the report to {output}: its name must end in .html")
     check_output(output, "a study's report", REPORT_SIGNATURE)

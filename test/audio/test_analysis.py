@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -33,11 +34,17 @@ def edit(folder, change, pattern="*.csv"):
 
 
 def findings(folder):
-    return [as_text([section]) for section in analyse(read_study(folder))]
+    """Each section's text, but for the account of who took part."""
+    return [as_text([section]) for section in analyse(read_study(folder))[1:]]
+
+
+def account(folder):
+    return as_text(analyse(read_study(folder))[:1])
 
 
 def test_the_real_study_gives_its_known_figures(tmp_path):
     report = tmp_path / "report.html"
+    report.write_text(as_html("Study report: an earlier one", []))
     text = output("audio-expression", "analyze", real_data("sound_study"), "-o", report)
     for figure in (
         "before learning: 73/108",
@@ -49,6 +56,11 @@ def test_the_real_study_gives_its_known_figures(tmp_path):
         "init: chi2(1) = 19.27, p = 1.1e-05",
         "bpl: chi2(2) = 5.29, p = 0.071",
         "bpm: chi2(2) = 0.22, p = 0.89",
+        "Yes: recognition went from 68% to 91% (+23 points",
+        "clustered by person: odds ratio 4.863 (95% interval 1.53 to 15.42), p = 0.01",
+        "Yes: informed took 17.0 steps and uninformed 39.9",
+        "People agree on what these mean: bend (54.2% of the variance), then bpl",
+        "down (86%)",
     ):
         assert figure in text and figure in report.read_text()
     assert report.read_text().count('src="data:image/png') == 3
@@ -58,15 +70,69 @@ def test_any_two_learners_are_compared_and_the_unfinished_left_out(study):
     edit(study, lambda t: t[(t.participant != 1) | (t.phase == "before")], "recognition.csv")
     edit(study, lambda t: t[(t.participant != 1) | (t.init != "bayes")], "final_q.csv")
     h1, h2, h3 = findings(study)
-    assert "13 of 14 participants" in h1 and "/78 " in h1 and "odds ratio" in h1
-    assert "13 of 14 participants" in h2 and "Order bayes first, n = 7: ucb1-uninformed" in h2
-    assert "Finished runs: 27" in h3 and "bend: chi2(2)" in h3
+    assert "/78 " in h1 and "on 13 people" in h1 and "odds ratio" in h1
+    assert "Order bayes first, n = 7: ucb1-uninformed" in h2 and "bend: chi2(2)" in h3
+
+    statuses = ["left", *["finished"] * 13, "erased", "erased", "in progress"]
+    people = pd.DataFrame({"participant": range(1, 18), "order": "any", "status": statuses})
+    people.to_csv(study / "participants.csv", index=False)
+    assert account(study).split("\n  ")[1:] == [
+        "17 began: 13 finished, 1 left and let their answers be kept, 2 left and had their"
+        " answers erased, 1 still in progress.",
+        "Recognition is that of the 13 who answered every trial.",
+        "The trials are stuck, accomplished, progressing, in the voices jackal, spot.",
+        "H2 uses the 13 who finished both learning runs.",
+        "H3 uses the 27 finished runs of 14 people.",
+    ]
+
+
+def test_both_learners_sounds_are_compared_within_a_person(tmp_path):
+    study = write_study_tables(tmp_path / "study", people=8, test_both=True)
+    misheard = "init != 'bayes' and state == 'stuck' or phase == 'before' and voice == 'spot'"
+    edit(study, lambda t: t.assign(answer=t.state.mask(t.eval(misheard), "none")), "recog*")
+    edit(study, lambda t: t[:-1], "recog*")
+    h1, compared, _, _ = findings(study)
+    assert "Yes: recognition went from 33% to 83%" in h1
+    assert "Yes, those of bayes: 100% for bayes against 67% for ucb1-uninformed (+33" in compared
+    assert float(compared.split("on 7 people, p = ")[1].split(")")[0]) == pytest.approx(
+        2 / 2**7, 0.2
+    )
+
+
+def test_a_listen_only_study_gets_one_question(study):
+    edit(study, lambda t: t.assign(init=t.init.where(t.init == "start", "profile")), "recog*")
+    edit(study, lambda t: t.assign(order="listen only"), "recog*")
+    edit(study, lambda t: t[:0], "[af]*")
+    (text,) = findings(study)
+    assert "Correct with the profile's sounds" in text and "practice" not in text
+    assert "H2" not in account(study)
+
+
+def test_a_parameter_whose_levels_each_mean_another_state_ranks_first(study):
+    meanings = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
+    edit(study, lambda t: t.assign(q=np.where(t.bend.map(meanings) == t.state, 5, -5)), "final*")
+    sounds = [
+        (1, 100, "true"),
+        (2, 100, "true"),
+        (3, 180, "true"),
+        (4, 180, "FALSE"),
+        (5, 180, "false"),
+    ]
+    learned = pd.DataFrame(sounds, columns=["participant", "bpm", "learned"])
+    learned = learned.assign(order="any", init="bayes", state="stuck", bpl=2, bend="down")
+    learned.to_csv(study / "learned.csv", index=False)
+    h3 = analyse(read_study(study))[-1]
+    assert h3.answer == "People agree on what these mean: bend (100.0% of the variance)."
+    assert "bend: chi2(2) = 0.00, p = 1." in h3.lines
+    assert h3.table.to_numpy().tolist() == [
+        ["stuck", "100 (67%)", "2 (100%)", "down (100%)", "2 of 3"]
+    ]
 
 
 def test_too_few_participants_get_no_p_value(study):
     edit(study, lambda t: t[t.participant <= 5])
     for text in findings(study):
-        assert "too few participants" in text and "p =" not in text
+        assert "Too early to tell" in text and "too few participants" in text and "p =" not in text
 
 
 def test_one_order_is_named_as_a_limit(study):
@@ -79,14 +145,14 @@ def test_one_order_is_named_as_a_limit(study):
 @pytest.mark.parametrize(
     "always_right", ["phase == 'after'", "state == 'stuck'", "participant > 0"]
 )
-def test_separation_gets_no_p_value(study, always_right):
+def test_separation_gets_no_odds_ratio(study, always_right):
     edit(
         study,
         lambda t: t.assign(answer=t.state.where(t.eval(always_right), t.answer)),
         "recognition.csv",
     )
     h1, h2, _ = findings(study)
-    assert "perfect separation" in h1 and "p =" not in h1 and "odds ratio" not in h1
+    assert "perfect separation" in h1 and "odds ratio" not in h1 and "sign-flip test" in h1
     assert "p =" in h2
 
 
@@ -127,8 +193,7 @@ def test_a_mistyped_cell_is_refused_and_not_counted(study, file, column, cause):
 
 def test_a_mistyped_voice_is_shown_where_it_leaves_everyone_out(study):
     edit(study, lambda t: t.assign(voice=t.voice.where(t.index != 3, "spott")), "recognition.csv")
-    h1, _, _ = findings(study)
-    assert "0 of 14" in h1 and "18 answers" in h1 and "spott" in h1
+    assert "the 0 who answered every trial" in account(study) and "spott" in account(study)
 
 
 def test_letter_case_makes_no_new_state(study):
@@ -165,6 +230,6 @@ def test_a_running_studys_own_folder_is_read_at_every_stage(tmp_path):
         visitor.step(CONTRARY)
     h1, h2, _ = findings(folder)
     assert "before learning: 0/6" in h1 and "after learning: 6/6" in h1
-    assert "1 of 1 participants finished" in h2
+    assert "n = 1" in h2 and "1 began: 1 finished" in account(folder)
     with pytest.raises(NonverbalError, match="found those of 1"):
         read_people([str(folder)], "")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from nonverbal_common.pictures import picture_bytes
@@ -18,10 +19,14 @@ PAGE = """<!doctype html>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: auto; padding: 1rem }}
 h2 {{ margin-top: 2.5rem; border-bottom: 1px solid #ccc }}
 p {{ margin: 0.3rem 0 }}
+strong {{ display: block; margin-bottom: 0.8rem }}
+table {{ border-collapse: collapse; margin-top: 1rem }}
+th, td {{ padding: 0.2rem 0.8rem; text-align: left; border-bottom: 1px solid #ccc }}
 img {{ max-width: 100%; margin-top: 1rem }}
 </style>
 <h1>{title}</h1>
-<p>The three hypotheses of Roy et al. (IEEE RA-L 2024), tested as in that paper.</p>
+<p>H1 to H3 are the hypotheses of Roy et al. (IEEE RA-L 2024). Each answer rests on a test across
+people, at the 5% level, with no correction for the number of tests.</p>
 {body}
 </html>
 """
@@ -30,19 +35,28 @@ img {{ max-width: 100%; margin-top: 1rem }}
 @dataclass(frozen=True)
 class Section:
     title: str
-    lines: Sequence[str]
+    answer: str
+    lines: Sequence[str] = ()
+    table: pd.DataFrame | None = None
     figure: Figure | None = None
 
 
 def as_text(sections: Sequence[Section]) -> str:
-    return "\n\n".join("\n  ".join([section.title, *section.lines]) for section in sections)
+    parts = []
+    for section in sections:
+        table = "" if section.table is None else section.table.to_string(index=False)
+        lines = [section.title, section.answer, *section.lines, *table.splitlines()]
+        parts.append("\n  ".join(lines))
+    return "\n\n".join(parts)
 
 
 def as_html(title: str, sections: Sequence[Section]) -> str:
     parts = []
     for section in sections:
-        parts.append(f"<h2>{escape(section.title)}</h2>")
+        parts.append(f"<h2>{escape(section.title)}</h2><strong>{escape(section.answer)}</strong>")
         parts += [f"<p>{escape(line)}</p>" for line in section.lines]
+        if section.table is not None:
+            parts.append(section.table.to_html(index=False, border=0, justify="left"))
         if section.figure:
             picture = base64.b64encode(picture_bytes(section.figure)).decode()
             alt = escape(f"Plot for {section.title}")

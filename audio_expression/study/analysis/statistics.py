@@ -6,33 +6,48 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
-from scipy.stats import wilcoxon
+from scipy.stats import t, wilcoxon
 from statsmodels.formula.api import logit
 
 # With five pairs or fewer, not even a unanimous result is significant at 5%.
-FEWEST_PARTICIPANTS = 6
+MIN_PARTICIPANTS = 6
+SIGN_FLIPS = 9999
 
 
 class UntestableError(Exception):
-    """Its message completes "No test: ..."."""
+    """Its message says why."""
 
 
 def signed_rank_p(differences: pd.Series) -> float:
     """Two-sided, by the normal approximation with continuity correction, as in the paper."""
     differing = differences[differences != 0]
-    if len(differing) < FEWEST_PARTICIPANTS:
+    if len(differing) < MIN_PARTICIPANTS:
         raise UntestableError(
             f"too few participants whose two runs differ ({len(differing)}; it takes"
-            f" {FEWEST_PARTICIPANTS})"
+            f" {MIN_PARTICIPANTS})"
         )
     # By position: the last argument's name changed in SciPy 1.9.
     return float(wilcoxon(differing, None, "wilcox", True, "two-sided", "approx").pvalue)
 
 
+def sign_flip_p(contrasts: np.ndarray) -> float:
+    """A permutation test that the mean of (people, contrasts) is zero. Its least p is 0.0001."""
+    _check_enough(len(contrasts))
+    signs = np.random.default_rng(0).choice([-1, 1], (SIGN_FLIPS + 1, len(contrasts)))
+    signs[0] = 1
+    sizes = ((signs @ contrasts) ** 2).sum(axis=1)
+    return float(np.mean(sizes >= sizes[0] - 1e-9))
+
+
+def mean_interval(values: pd.Series) -> tuple[float, float]:
+    """95%, from Student's t."""
+    half_width = t.ppf(0.975, len(values) - 1) * values.std() / len(values) ** 0.5
+    return values.mean() - half_width, values.mean() + half_width
+
+
 def logistic_regression(table: pd.DataFrame, outcome: str, factors: Sequence[str]) -> Any:
-    """A statsmodels fit of a 0 or 1 outcome on categorical factors, each a term `C(name)`."""
-    if (people := table["participant"].nunique()) < FEWEST_PARTICIPANTS:
-        raise UntestableError(f"too few participants ({people}; it takes {FEWEST_PARTICIPANTS})")
+    """A statsmodels model of a 0 or 1 outcome on categorical factors, each a term `C(name)`."""
+    _check_enough(table["participant"].nunique())
     model_table = table[[outcome, *factors]].astype({outcome: float})
     formula = f"{outcome} ~ {' + '.join(f'C({name})' for name in factors) or 1}"
     model = logit(formula, model_table)
@@ -44,7 +59,12 @@ def logistic_regression(table: pd.DataFrame, outcome: str, factors: Sequence[str
             "perfect separation. In some condition every outcome is the same, so the odds have no"
             " finite estimate"
         )
-    return model.fit(disp=False)
+    return model
+
+
+def _check_enough(people: int) -> None:
+    if people < MIN_PARTICIPANTS:
+        raise UntestableError(f"too few participants ({people}; it takes {MIN_PARTICIPANTS})")
 
 
 def _separated(signed: np.ndarray) -> bool:
