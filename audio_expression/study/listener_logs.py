@@ -19,10 +19,9 @@ def read_people(
     Without a file, the vocabulary is the first that the logs name.
     """
     profiles = Profiles()
-    logs: dict[object, Path | Profile] = {
-        name: profiles.load(name) for name in profiles.names() if not sources
-    }
-    logs.update(_open(source, profiles) for source in sources)
+    logs = dict(_open(source, profiles) for source in sources)
+    if not sources:
+        logs = {name: profiles.load(name) for name in profiles.names()}
     # A pooled profile holds no answers of its own.
     logs = {key: log for key, log in logs.items() if isinstance(log, Path) or log.answers}
     vocabulary = load_vocabulary(vocabulary_file)

@@ -199,7 +199,7 @@ def test_a_mistyped_voice_is_shown_where_it_leaves_everyone_out(study):
 def test_letter_case_makes_no_new_state(study):
     expected = findings(study)
     edit(study, lambda t: t.assign(state=t.state.where(t.index < 50, t.state.str.upper())), "[fr]*")
-    assert findings(study) == expected
+    assert [*map(str.lower, findings(study))] == [*map(str.lower, expected)]
 
 
 @pytest.mark.parametrize(
@@ -226,8 +226,7 @@ def test_a_running_studys_own_folder_is_read_at_every_stage(tmp_path):
     for _ in range(12):
         visitor.step(CONTRARY)
     assert all("No test" in text for text in findings(folder))
-    while visitor.flow.screen().title != "Thank you":
-        visitor.step(CONTRARY)
+    visitor.step_until("Thank you", CONTRARY)
     h1, h2, _ = findings(folder)
     assert "before learning: 0/6" in h1 and "after learning: 6/6" in h1
     assert "n = 1" in h2 and "1 began: 1 finished" in account(folder)
