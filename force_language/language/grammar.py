@@ -62,6 +62,11 @@ def verb(kind: str, known: Mapping[str, str]) -> ParserElement:
     return tagged(kind, known) | before_gerund + tagged(kind, gerunds)
 
 
+def plain_verb(listed: str) -> ParserElement:
+    """A verb that implies no direction and no adverb."""
+    return verb("implied", meanings({"": listed}))
+
+
 # How
 filler = words(lex.FILLERS)
 degrees = (words(lex.DEGREES) | filler)[...]
@@ -82,7 +87,7 @@ adverbial = (
     | words("with using at in") + Opt(words("a an")) + noun_adjectives + manner_noun
 )
 small = Opt(words("a the_tiniest the_slightest")) + degrees
-amount = tagged("amount", dict.fromkeys(entries(lex.SMALL_AMOUNTS), "slightly"))
+amount = tagged("amount", meanings({"slightly": lex.SMALL_AMOUNTS}))
 a_bit = Opt(words("by for")) + (small + words(lex.SMALL)[1, ...] + amount | small + amount)
 
 families = {text: family(word) for text, word in (adverbs | meanings(lex.ADJECTIVES)).items()}
@@ -143,7 +148,7 @@ thing = (determiner | Opt(~a_bit + words("a an"))) + things + part_of | words(le
 unlisted = Regex(f"{PAUSES}([a-z]+)(?<!ly) ", as_match=True).add_condition(
     lambda found: found[0][1] not in VOCABULARY and found[0][1] not in meanings(lex.REASONS)
 )
-any_thing = determiner + thing_adjectives + unlisted.suppress() + Opt(things)
+unlisted_thing = determiner + thing_adjectives + unlisted.suppress() + Opt(things)
 # After an object, "back" before "up" or "down" is a return: "put it back down".
 target = thing + manners + Opt(words("back") + FollowedBy(up | down)) | manners
 
@@ -159,7 +164,7 @@ openers = (
 )[...]
 closer = words(f"{lex.CLOSERS} {lex.NAMES} {lex.FILLERS}")
 closers = closer[...] + end
-urgency = tagged("urgency", dict.fromkeys(entries(lex.URGENCY), "immediately"))
+urgency = tagged("urgency", meanings({"immediately": lex.URGENCY}))
 ending = (~end + (closer | manner | urgency | seconds))[...] + end
 polite = words(lex.POLITE_OPENERS) + Opt(words("maybe perhaps possibly"))
 lead_in = (
@@ -172,14 +177,14 @@ lead_in = (
 )
 
 # Imperatives
-keep = tagged("open", dict.fromkeys(entries("keep keep_on continue carry_on"), "yes"))
-keep_going = tagged("open", dict.fromkeys(entries(lex.KEEP_GOING), "yes"))
+keep = tagged("open", meanings({"yes": "keep keep_on continue carry_on"}))
+keep_going = tagged("open", meanings({"yes": lex.KEEP_GOING}))
 before_gerund = (words(lex.BEFORE_GERUND) | keep) + manners
 transitive = verb("implied", meanings(lex.TRANSITIVE_VERBS))
 directed = verb("direction", meanings(lex.DIRECTED_VERBS)) | own_direction
-placing = verb("implied", dict.fromkeys(entries(lex.PLACING_VERBS), ""))
-picking = verb("implied", {"pick": ""})
+placing = plain_verb(lex.PLACING_VERBS)
 lowering = (placing | transitive) + target + down | verb("direction", {"lower": "down"}) + target
+picking = plain_verb("pick") + (thing + manners + up | up + thing)
 lifting = verb("direction", {"lift": "up", "raise": "up"}) + target + Opt(up)
 surface = thing | words("the_floor the_ground the_counter")
 light_verb = words("take make do apply exert") | words("give") + Opt(thing | words("me"))
@@ -190,13 +195,12 @@ sense = ~urgency + Opt(towards) + side | tagged("direction", meanings(lex.TURNS)
 wanting = words(f"{lex.WISHES} take put place get position adjust") + thing
 # Dates, amounts and topics go up, down, forward and back, but seldom to the left or right.
 sideways = FollowedBy(towards + words("left right"))
-handling = verb("implied", dict.fromkeys(entries(lex.HANDLING_VERBS), ""))
 push_noun = tagged("implied", meanings(lex.PUSH_NOUNS))
 how_far = adverbial | words("a_bit")
-rolling = verb("implied", {"roll": ""})
+rolling = plain_verb("roll")
 clauses = (
     transitive + Opt(words("me us")) + target + directions,
-    handling + any_thing + manners + sideways + directions,
+    plain_verb(lex.HANDLING_VERBS) + unlisted_thing + manners + sideways + directions,
     (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
     directed + target + ~returning + further_directions,
     verb("direction", {"back": "backward"}) + target + emphasis + words("up off away"),
@@ -206,7 +210,7 @@ clauses = (
     (transitive + ~up | directed) + direction + thing,
     transitive + direction + manners + words("on") + determiner + things,
     lowering + Opt(thing) + Opt(manners + words("on onto into") + surface),
-    (picking + (thing + manners + up | up + thing) | lifting) + Opt(words("off") + surface),
+    (picking | lifting) + Opt(words("off") + surface),
     before_noun + push_noun + manners + directions,
     # With no verb, "a big step forward" is praise.
     FollowedBy(light_verb) + before_noun + words("step") + manners + directions,
@@ -215,7 +219,7 @@ clauses = (
     words("try") + FollowedBy(a_bit) + manners + directions,
     wanting + manners + FollowedBy(words("higher lower left forward") | towards) + directions,
     words("take adjust") + thing + FollowedBy(direction + how_far) + directions,
-    verb("implied", dict.fromkeys(entries(lex.TURNING_VERBS), "")) + target + sense,
+    plain_verb(lex.TURNING_VERBS) + target + sense,
     before_noun + (side + words("turn") | words("turn") + sense),
 )
 # "Lower arm" and "reverse side" are names of things.

@@ -100,9 +100,8 @@ class Equivariant:
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:
-        z_text = self._net.encode_phrase(
-            self._manner(phrase.modifier), unit_vector(phrase.direction)
-        )
+        manner = self._manner(phrase.modifier)
+        z_text = self._net.encode_phrase(manner, unit_vector(phrase.direction))
         curve: Array = self._net.w["basis"] @ self._net.decode_impulse(z_text).T
         return curve
 

@@ -90,11 +90,8 @@ class Network:
         return ModifierClasses(centre, xp.linalg.inv(covariance), log_weight)
 
     def student_nll(self, squared_distance: Tensor) -> Tensor:
-        return (
-            (DEGREES_OF_FREEDOM + MANNER_SIZE)
-            / 2
-            * self.xp.log1p(squared_distance / DEGREES_OF_FREEDOM)
-        )
+        exponent = (DEGREES_OF_FREEDOM + MANNER_SIZE) / 2
+        return exponent * self.xp.log1p(squared_distance / DEGREES_OF_FREEDOM)
 
     def _normalised(self, logits: Tensor) -> Tensor:
         shifted = logits - self.xp.amax(logits, -1)[..., None]

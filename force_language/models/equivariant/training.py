@@ -129,9 +129,9 @@ def _calibrate_confidence(batch: Batch, given: dict[str, Tensor]) -> dict[str, T
     people leaves out pushes instead.
     """
     shares = torch.linspace(0.01, 0.99, 99, dtype=torch.float64)
-    ways = {"lapse": smooth_labels, "confusion": smooth_adverbs}
+    smoothings = {"lapse": smooth_labels, "confusion": smooth_adverbs}
     # A prior of one right and one wrong answer, which matters only for a tiny data set.
-    fits = {name: (shares * (1 - shares)).log() for name in ways}
+    fits = {name: (shares * (1 - shares)).log() for name in smoothings}
     by_person = batch.person.max() + 1 >= MIN_PEOPLE
     fold = (batch.person if by_person else torch.arange(len(batch.person))) % INNER_FOLDS
     for left_out in fold.unique() if len(fold) > 1 else ():
@@ -140,8 +140,8 @@ def _calibrate_confidence(batch: Batch, given: dict[str, Tensor]) -> dict[str, T
         words = net.words(net.w["centres"], net.w["between_people"])
         raw = net.decode_modifier(net.encode_force(test.sizes, test.impulses).manner, words).exp()
         said = net.choose_modifier(raw)
-        for name, lowered in ways.items():
-            stated = lowered(raw, shares[:, None, None])[:, torch.arange(len(said)), said]
+        for name, smooth in smoothings.items():
+            stated = smooth(raw, shares[:, None, None])[:, torch.arange(len(said)), said]
             fits[name] += torch.where(said == test.modifier, stated, 1 - stated).log().sum(1)
     return {name: shares[fit.argmax()] for name, fit in fits.items()}
 
@@ -192,11 +192,11 @@ def network_of(weights: dict[str, Tensor]) -> Network:
     people = weights["people"]
     centres = Network(torch, weights).encode_modifier(weights["meanings"], weights["residuals"])
     # One or two people cannot show how people differ, so the prior stands in until there are more.
-    unseen = max(MIN_BETWEEN_PEOPLE, (PERSON_SD / len(people)) ** 2)
+    floor = max(MIN_BETWEEN_PEOPLE, (PERSON_SD / len(people)) ** 2)
     derived = {
         "centres": centres,
         "sizes_to_manner": weights["whitening"] @ weights["mixing"],
-        "between_people": people.T @ people / max(len(people) - 1, 1) + unseen * EYE,
+        "between_people": people.T @ people / max(len(people) - 1, 1) + floor * EYE,
     }
     return Network(torch, weights | derived)
 
