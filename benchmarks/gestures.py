@@ -43,10 +43,14 @@ class Example:
     """The torque about the grip."""
     lever: Array
 
-    def features(self, network: str) -> Array:
+    def torque(self, network: str) -> Array | None:
         lever = self.lever * (network == UNKNOWN_GRIP)
-        wrench = np.hstack([self.force, self.couple + np.cross(lever, self.force)])
-        return gestures.contact_features(self.force if network == NO_TORQUE else wrench)
+        return None if network == NO_TORQUE else self.couple + np.cross(lever, self.force)
+
+    def features(self, network: str) -> Array:
+        torque = self.torque(network)
+        wrench = self.force if torque is None else np.hstack([self.force, torque])
+        return gestures.contact_features(wrench)
 
 
 def windows(path: Path) -> Iterator[Example]:
@@ -107,7 +111,7 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
     if example.kind == "push" and len(force) > RATE_HZ and rng.random() < 0.3:  # a gait
         size = rng.uniform(0, min(5, 0.6 * np.linalg.norm(force, axis=1).max()))
         force = force + size * oscillation(len(force), rng.uniform(1.5, 2.5), rng)
-    if len(force) > RATE_HZ and rng.random() < 0.2:
+    if len(force) > RATE_HZ and rng.random() < 0.15:  # taps that were not found
         start = rng.integers(len(force) - RATE_HZ)
         force = force + np.pad(double_tap(rng)[0], [(start, len(force) - RATE_HZ - start), (0, 0)])
     if rng.random() < 0.3:  # a tool that rings
@@ -215,19 +219,19 @@ def fit(features: Array, labels: Array, network: str) -> dict[str, Array]:
     return {f"{network}/{name}": np.ascontiguousarray(array) for name, array in layers.items()}
 
 
-def score_kinds(examples: list[Example], features: Array, labels: Array, network: str) -> None:
-    table = pd.DataFrame([(e.source, e.kind, False) for e in examples], columns=["", "kind", "all"])
-    for held_out in np.arange(FOLDS)[:, None] == [example.fold for example in examples]:
-        weights = fit(features[~held_out], labels[~held_out], network)
-        found = gestures.predict(features[held_out], weights, network).argmax(axis=1)
-        table.loc[held_out, "all"] = found == labels[held_out]
+def score_kinds(examples: list[Example], weights: list[dict[str, Array]], network: str) -> None:
+    rows = []
+    for e in examples:
+        options = {"about_grip": network == KNOWN_GRIP, "weights": weights[e.fold]}
+        kind = gestures.classify_contact(e.force, e.torque(network), RATE_HZ, **options)
+        rows.append((e.source, e.kind, kind == e.kind))
+    table = pd.DataFrame(rows, columns=["", "kind", "all"])
     scores = table.pivot_table("all", "", "kind").join(table.groupby("")["all"].mean())
     print(f"Share of kinds right, {network}\n{scores.round(3).to_string(na_rep='')}\n")
 
 
-def score_taps(backgrounds: list[Example], features: Array, labels: Array, folds: Array) -> None:
+def score_taps(backgrounds: list[Example], weights: list[dict[str, Array]]) -> None:
     rng, rows = np.random.default_rng(1), []
-    weights = [fit(features[folds != n], labels[folds != n], TAPS) for n in range(FOLDS)]
     for example in backgrounds:
         counts = []
         for force in streams(example, rng)[:2]:
@@ -244,30 +248,35 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--write", action="store_true")
     data, write = vars(parser.parse_args()).values()
-    rng, weights = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
     real = list(windows(data / "gestures" / "windows.csv.gz"))
     study = list(study_pushes(data / "pushes", rng))
     made = [whole(example, rng) for example in real] + [simulated(rng) for _ in range(1500)]
     examples = real + 3 * study + [varied(example, rng) for example in made + 3 * study]
-    for network in (KNOWN_GRIP, UNKNOWN_GRIP, NO_TORQUE):
-        usable = [e for e in examples if network != NO_TORQUE or e.kind != "twist"]
-        features = np.array([example.features(network) for example in usable])
-        labels = np.array([KINDS.index(example.kind) for example in usable])
-        if write:
-            weights |= fit(features, labels, network)
-        else:
-            score_kinds(usable, features, labels, network)
-
     quiet = np.zeros((RATE_HZ, 3))
-    rest = [Example("rest", n % FOLDS, "", quiet, quiet, GRIP) for n in range(400)]
-    backgrounds = (
-        rest + 3 * study + made[::2] + list(moving_arm(data / "moving_arm/wrenches.csv.gz"))
-    )
-    features, labels, folds = tap_examples(backgrounds, rng)
+    backgrounds = [Example("rest", n % FOLDS, "", quiet, quiet, GRIP) for n in range(400)]
+    backgrounds += [*3 * study, *made[::2], *moving_arm(data / "moving_arm" / "wrenches.csv.gz")]
+
+    sets = {TAPS: tap_examples(backgrounds, rng)}
+    usable = {KNOWN_GRIP: examples, UNKNOWN_GRIP: examples}
+    usable[NO_TORQUE] = [example for example in examples if example.kind != "twist"]
+    for network, chosen in usable.items():
+        rows = [(e.features(network), KINDS.index(e.kind), e.fold) for e in chosen]
+        sets[network] = tuple(map(np.array, zip(*rows, strict=True)))
+
+    def trained(left_out: int) -> dict[str, Array]:
+        weights = {}
+        for network, (features, labels, folds) in sets.items():
+            weights |= fit(features[folds != left_out], labels[folds != left_out], network)
+        return weights
+
     if write:
-        save_file(weights | fit(features, labels, TAPS), gestures.WEIGHTS)
-    else:
-        score_taps(backgrounds, features, labels, folds)
+        save_file(trained(left_out=-1), gestures.WEIGHTS)
+        return
+    by_fold = [trained(fold) for fold in range(FOLDS)]
+    for network, chosen in usable.items():
+        score_kinds(chosen, by_fold, network)
+    score_taps(backgrounds, by_fold)
 
 
 if __name__ == "__main__":

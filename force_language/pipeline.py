@@ -10,7 +10,7 @@ import numpy as np
 
 from force_language.contacts import Contact, ContactSettings, Detector, Heading
 from force_language.contacts.faults import MIXED, SATURATED, FaultMonitor
-from force_language.contacts.gestures import MAX_INTERVAL, DoubleTapDetector
+from force_language.contacts.gestures import MAX_INTERVAL, DoubleTapDetector, without_taps
 from force_language.describing.settings import PipelineSettings
 from force_language.models.description import Description
 from force_language.models.translator import Translator
@@ -123,7 +123,10 @@ class Pipeline:
                 continue
             self._waiting.remove(utterance)
             told = any(t.start < contact.end and contact.start < t.end for t in self._double_taps)
-            said += [] if wait and told else [utterance]
+            if not told:
+                said.append(utterance)
+            elif not wait:  # the taps would pass for the push's strongest moments
+                said.append(self._utterance(replace(contact, force=without_taps(contact.force)[0])))
         return said
 
     def _double_tap(self, contact: Contact) -> Utterance:

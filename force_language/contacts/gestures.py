@@ -38,16 +38,24 @@ Weights = Mapping[str, Array]
 
 
 def classify_contact(
-    force: Array, torque: Array | None, rate_hz: float, *, about_grip: bool
+    force: Array,
+    torque: Array | None,
+    rate_hz: float,
+    *,
+    about_grip: bool,
+    weights: Weights | None = None,
 ) -> str:
     """Its kind. The torque is about the sensor, unless `about_grip`."""
     wrench = force if torque is None else np.hstack([force, torque])
     if rate_hz != Contact.rate_hz:
         wrench = resample(wrench, rate_hz, Contact.rate_hz)
-    if taps := _count_taps(wrench[:, :3]):
+    steady, taps = without_taps(wrench, weights)
+    pulses, left = _norms((wrench - steady)[:, :3]), steady[:, :3]
+    faint = _norms(left).max() < pulses.max() / 2
+    if faint and np.linalg.norm(left.sum(axis=0)) < pulses.sum() / 2:
         return "tap" if taps == 1 else "double tap"
     network = NO_TORQUE if torque is None else KNOWN_GRIP if about_grip else UNKNOWN_GRIP
-    chances = predict(contact_features(wrench), _shipped(), network)
+    chances = predict(contact_features(steady), weights or _shipped(), network)
     return KINDS[int(np.argmax(chances))]
 
 
@@ -111,6 +119,17 @@ def find_taps(force: Array, weights: Weights | None = None) -> list[int]:
     ]
 
 
+def without_taps(wrench: Array, weights: Weights | None = None) -> tuple[Array, int]:
+    """A contact with a straight line drawn across each of its taps, and their number."""
+    padded = np.pad(wrench, [(LOOK_BACK, LOOK_AHEAD), (0, 0)])
+    rows, kept = find_taps(padded[:, :3], weights), np.ones(len(padded), bool)
+    for row in rows:
+        kept[row - PULSE : row + LOOK_AHEAD - 1] = False
+    wanted = LOOK_BACK + np.arange(len(wrench))
+    bridged = [np.interp(wanted, np.flatnonzero(kept), column[kept]) for column in padded.T]
+    return np.column_stack(bridged), len(rows)
+
+
 def resample(values: Array, rate_hz: float, new_rate_hz: float) -> Array:
     """Linear interpolation of (n, k) samples, or their mean where the new periods are longer."""
     step = rate_hz / new_rate_hz
@@ -153,21 +172,6 @@ class DoubleTapDetector:
         if not close[-1:].any() or close.sum() == RHYTHM - 1 or self._taps[-2] is self._paired:
             return False
         return bool(self._taps[-2][PULSE, 2:] @ self._taps[-1][PULSE, 2:] > 0)
-
-
-def _count_taps(force: Array) -> int:
-    """How many taps a contact consists of; 0 if there is more to it than taps."""
-    force = np.pad(force, [(LOOK_BACK, LOOK_AHEAD), (0, 0)])
-    sizes = _norms(force)
-    strong = sizes > sizes.max() / 3
-    if strong.sum() > 2 * PULSE * RHYTHM:
-        return 0
-    rows, outside = [row for row in find_taps(force) if strong[row]], np.ones(len(force), bool)
-    for row in rows:
-        outside[row - PULSE : row + LOOK_AHEAD] = False
-    # A push may begin with an impact that is far stronger than the rest of it.
-    pushed = np.linalg.norm(force[outside].sum(axis=0)) > sizes[~outside].sum()
-    return 0 if pushed or strong[outside].any() else len(rows)
 
 
 def _motion(values: Array) -> Array:
