@@ -4,6 +4,7 @@ It takes one frame of 40 ms at a time, of one stream or, in training, of many si
 only lengths and cosines of vectors, so turning the sensor changes nothing.
 """
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -70,50 +71,62 @@ SHAPES = {
 }
 
 
-def _differences(vectors: list[tuple[int, int]]) -> Array:
-    one_hot = np.eye(LEVELS + 1, LEVELS)
-    return np.array([one_hot[first] - one_hot[second] for first, second in vectors])
+def _linear_part() -> Array:
+    """From the levels and a frame's four bins: the next levels, then both sides of each product.
 
-
-def _running_means() -> Array:
-    update = np.eye(LEVELS)
+    A NumPy call costs more than its arithmetic here, so one matrix does all of this at once.
+    """
+    levels = np.eye(LEVELS + 1, LEVELS + BINS_PER_FRAME)
+    bins = np.eye(BINS_PER_FRAME, LEVELS + BINS_PER_FRAME, LEVELS)
+    levels[[PREVIOUS, MEAN, LAST, ZERO]] = levels[MEAN], bins.mean(axis=0), bins[-1], 0 * bins[0]
     for level, seconds in TIME_CONSTANTS.items():
-        kept = np.exp(-FRAME_SECONDS / seconds)
-        update[level, [level, MEAN]] = kept, 1 - kept
-    return update
+        levels[level] += (1 - np.exp(-FRAME_SECONDS / seconds)) * (levels[MEAN] - levels[level])
+    slope_and_jitter = np.array([[-3, -1, 1, 3], [-1, 3, -3, 1]]) / 20**0.5 @ bins
+    rows = [levels[:LEVELS]]
+    for side in zip(*ANGLES, strict=True):
+        rows += [slope_and_jitter, *(levels[a] - levels[b] for a, b in (*VECTORS, *side))]
+    return np.vstack(rows)
 
 
-# A NumPy call costs more than its arithmetic here, so all vectors go through each call together.
-_UPDATE = _running_means()
-_LEFT = _differences(VECTORS + [first for first, _ in ANGLES])
-_RIGHT = _differences(VECTORS + [second for _, second in ANGLES])
-_INVERSE_LENGTHS = -0.5 * np.array([[vector in pair for vector in VECTORS] for pair in ANGLES])
+_LINEAR_PART = _linear_part()
+_LENGTHS, _PRODUCTS = FEATURES // 2 - len(ANGLES), FEATURES // 2
+_INVERSE_LENGTHS = -0.5 * np.array([[0, 0, *(v in pair for v in VECTORS)] for pair in ANGLES])
 _SUM_AXES = np.repeat(np.diag([1, TORQUE_WEIGHT**2]), 3, axis=0)
-_MEAN_AND_LAST = np.array([[0.25, 0.25, 0.25, 0.25], [0, 0, 0, 1]])
-_SLOPE_AND_JITTER = np.array([[-3, -1, 1, 3], [-1, 3, -3, 1]]) / 20**0.5
-_SUMMARY = np.vstack([_MEAN_AND_LAST, _SLOPE_AND_JITTER])
+_TOWARD_BIAS = (1 - UNLOADED_GAIN) * np.eye(LEVELS)[UNLOADED] + UNLOADED_GAIN * np.eye(LEVELS)[BIAS]
+_ONES, _ZERO, _HALF = np.ones((LEVELS, 6)), np.array(0, np.float32), np.array(0.5, np.float32)
 _GATE_SCALE = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), UNITS)  # sigmoid(x) = (1 + tanh(x/2)) / 2
 
 
 class ContactFilter:
+    """Its arrays are made once and updated in place, with a name for each part, for speed."""
+
     def __init__(self, weights: Weights, reading: Array) -> None:
         """Starts with `reading`, (..., 6), as the bias."""
-        self.levels = np.repeat(reading[..., None, :], LEVELS, axis=-2)
         self.sensitivity = 1.0
         """The factor by which the network sees every force enlarged."""
+        self._state = np.repeat(reading[..., None, :], LEVELS + BINS_PER_FRAME, axis=-2)
+        self.levels, self._frame = np.split(self._state, [LEVELS], axis=-2)
+        self.bias, self._unloaded = self.levels[..., BIAS, :], self.levels[..., UNLOADED, :]
+        streams = reading.shape[:-1]
+        self._vectors = np.empty((*streams, len(_LINEAR_PART), 6))
+        self._sides = np.split(self._vectors, [LEVELS, LEVELS + _PRODUCTS], axis=-2)
+        self._dots = np.empty((*streams, _PRODUCTS, 2))
+        self._lengths_and_angles = np.split(self._dots, [_LENGTHS], axis=-2)
+        self._features = self._dots.reshape(*streams, FEATURES)
+
         self._encoder, self._decoder, self._output = (
             (weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"])
             for name in ("encoder", "decoder", "output")
         )
         gates = np.hstack([weights["lstm.weight_ih_l0"], weights["lstm.weight_hh_l0"]])
         offsets = weights["lstm.bias_ih_l0"] + weights["lstm.bias_hh_l0"]
-        self._gates = np.ascontiguousarray(gates.T * _GATE_SCALE), offsets * _GATE_SCALE
-        self._cell = np.zeros((*reading.shape[:-1], UNITS), np.float32)
-        self._encoded_and_hidden = np.zeros((*reading.shape[:-1], 2 * UNITS), np.float32)
-
-    @property
-    def bias(self) -> Array:
-        return self.levels[..., BIAS, :]
+        self._lstm = np.ascontiguousarray(gates.T * _GATE_SCALE), offsets * _GATE_SCALE
+        self._cell = np.zeros((*streams, UNITS), np.float32)
+        self._both = np.zeros((*streams, 2 * UNITS), np.float32)
+        self._encoded, self._hidden = np.split(self._both, 2, axis=-1)
+        self._tanh, self._sigmoid = np.empty((2, *streams, 4 * UNITS), np.float32)
+        self._candidate = np.split(self._tanh, 4, axis=-1)[2]
+        self._gates = np.split(self._sigmoid, 4, axis=-1)
 
     def step(self, frame: Array) -> Array:
         """The outputs for one frame, (..., 4, 6)."""
@@ -123,39 +136,38 @@ class ContactFilter:
 
     def observe(self, frame: Array) -> Array:
         """Takes the frame into the levels, and returns the features."""
-        summary = _SUMMARY @ frame
-        self.levels[..., PREVIOUS, :] = self.levels[..., MEAN, :]
-        self.levels[..., :PREVIOUS, :] = summary[..., :2, :]
-        self.levels = _UPDATE @ self.levels
-        products = (_LEFT @ self.levels) * (_RIGHT @ self.levels)
-        dots = np.concatenate([summary[..., 2:, :] ** 2, products], axis=-2) @ _SUM_AXES
-        dots *= self.sensitivity**2
-        logs, cosines = dots[..., : -len(ANGLES), :], dots[..., -len(ANGLES) :, :]
-        np.log(logs + RESOLUTION**2, out=logs)
-        cosines *= np.exp(_INVERSE_LENGTHS @ logs[..., 2:, :])
-        logs *= 0.25
-        return dots.reshape(*dots.shape[:-2], FEATURES).astype(np.float32)
+        (levels, left, right), (lengths, angles) = self._sides, self._lengths_and_angles
+        self._frame[:] = frame
+        np.matmul(_LINEAR_PART, self._state, out=self._vectors)
+        self.levels[:] = levels
+        np.matmul(left * right, _SUM_AXES, out=self._dots)
+        lengths += (RESOLUTION / self.sensitivity) ** 2
+        np.log(lengths, out=lengths)
+        angles *= np.exp(_INVERSE_LENGTHS @ lengths)
+        lengths *= 0.25
+        lengths += 0.5 * math.log(self.sensitivity)
+        return self._features.astype(np.float32)
 
     def infer(self, features: Array) -> Array:
         """One step of the network in `training.filter`."""
-        both = self._encoded_and_hidden
-        np.maximum(_linear(features, *self._encoder), 0, out=both[..., :UNITS])
-        gates = np.tanh(_linear(both, *self._gates))
-        sigmoids = 0.5 * gates + 0.5
-        self._cell *= sigmoids[..., UNITS : 2 * UNITS]
-        self._cell += sigmoids[..., :UNITS] * gates[..., 2 * UNITS : 3 * UNITS]
-        np.multiply(sigmoids[..., 3 * UNITS :], np.tanh(self._cell), out=both[..., UNITS:])
-        return _linear(np.maximum(_linear(both, *self._decoder), 0), *self._output)
+        input_gate, forget_gate, _, output_gate = self._gates
+        np.maximum(_linear(features, *self._encoder), _ZERO, out=self._encoded)
+        np.tanh(_linear(self._both, *self._lstm), out=self._tanh)
+        np.multiply(self._tanh, _HALF, out=self._sigmoid)
+        self._sigmoid += _HALF
+        self._cell *= forget_gate
+        self._cell += input_gate * self._candidate
+        np.multiply(output_gate, np.tanh(self._cell), out=self._hidden)
+        return _linear(np.maximum(_linear(self._both, *self._decoder), _ZERO), *self._output)
 
     def update_bias(self, outputs: Array) -> None:
         """It is frozen during a touch: over a long hold, the least leak would take in the hand."""
-        free = outputs[..., TOUCHING, None] < 0
         shares = np.exp(outputs[..., None, MIX], dtype=float)
-        mixed = (shares @ self.levels)[..., 0, :] / shares.sum(axis=-1)
-        np.copyto(self.bias, mixed, where=free)
-        unloaded = self.levels[..., UNLOADED, :]
-        moved = unloaded + UNLOADED_GAIN * (self.bias - unloaded)
-        np.copyto(unloaded, moved, where=outputs[..., LOADED, None] < 0)
+        mixed = (shares @ self.levels) / (shares @ _ONES)
+        negative = outputs < _ZERO
+        np.copyto(self.bias, mixed[..., 0, :], where=negative[..., TOUCHING, None])
+        moved = _TOWARD_BIAS @ self.levels
+        np.copyto(self._unloaded, moved, where=negative[..., LOADED, None])
 
 
 def _linear(inputs: Array, weight: Array, bias: Array) -> Array:

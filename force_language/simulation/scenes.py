@@ -227,7 +227,25 @@ class Scene:
         if rng.random() > (0.6 if self._recorded else 0.05):
             scale = np.repeat([noise, noise * log_uniform(rng, 0.005, 0.1)], 3)
             reading += scale * rng.standard_normal((length, 6), np.float32)
+        self._corrupt(reading)
 
+        bandwidth = rng.random()
+        if bandwidth < 0.16:  # a slow sensor, which the grid interpolates
+            period = RATE_HZ / rng.choice([50, log_uniform(rng, 3.5, 60)])
+            rows = np.arange(0, length + period, period)
+            taken = reading[np.minimum(rows.astype(int), length - 1)]
+            reading = signals.resample(taken, np.arange(length) / period)
+        elif bandwidth < 0.26:
+            reading = signals.low_pass(reading, log_uniform(rng, 0.01, 0.12))
+        live = np.repeat([1, self._has_torque], 3)
+        if rng.random() < 0.03:
+            live[rng.integers(3)] = 0
+        self.human *= live
+        self.bias *= live
+        return reading * live
+
+    def _corrupt(self, reading: Array) -> None:
+        rng, length = self._rng, self._length
         fault, start = rng.random(), rng.integers(1, length - 1)
         span = slice(start, start + duration(rng, 1.5, 15))
         if fault < 0.03:  # wild readings
@@ -244,21 +262,6 @@ class Scene:
         elif fault < 0.12 and self._offset.any() and not self.touching[span].any():
             reading[span] = self.bias[span] = 0  # as Franka sends near a singularity
             self.loaded[span] = True
-
-        bandwidth = rng.random()
-        if bandwidth < 0.16:  # a slow sensor, which the grid interpolates
-            period = RATE_HZ / rng.choice([50, log_uniform(rng, 3.5, 60)])
-            rows = np.arange(0, length + period, period)
-            taken = reading[np.minimum(rows.astype(int), length - 1)]
-            reading = signals.resample(taken, np.arange(length) / period)
-        elif bandwidth < 0.26:
-            reading = signals.low_pass(reading, log_uniform(rng, 0.01, 0.12))
-        live = np.repeat([1, self._has_torque], 3)
-        if rng.random() < 0.03:
-            live[rng.integers(3)] = 0
-        self.human *= live
-        self.bias *= live
-        return reading * live
 
     @staticmethod
     def _wrench(force: Array, lever: Array) -> Array:

@@ -51,7 +51,25 @@ def test_zeros_are_rest_on_a_sensor_with_a_dead_band():
 def test_torque_comes_without_its_offset():
     scene = Scene(8).push(3, "forward")
     (contact,) = contacts(scene.samples(torque=0.1 * scene.force))
-    np.testing.assert_allclose(contact.torque, 0.1 * contact.force, atol=0.02)
+    np.testing.assert_allclose(contact.torque, 0.1 * contact.force, atol=1e-6)
+
+
+@pytest.mark.parametrize("chunk", [1, 5000])
+def test_an_axis_that_is_always_nan_leaves_the_others_working(chunk, caplog):
+    scene = Scene(7, rate_hz=50).push(2, "forward").push(4.5, "up")
+    scene.force[:, 1] = np.nan
+    found = contacts(scene.samples(torque=0.1 * scene.force), chunk)
+    assert directions(found) == ["forward", "up"]
+    assert not found[0].force[:, 1].any()
+    assert found[0].torque[:, 0].max() > 1
+    assert not caplog.records
+
+
+def test_a_bad_torque_sample_is_no_twist():
+    scene = Scene(8)
+    torque = 0.1 * scene.force
+    torque[scene.during(3, 4)] = np.nan
+    assert scene.heard(torque=torque) == []
 
 
 def test_a_sensor_without_torque_axes_still_gives_its_force():
@@ -77,4 +95,4 @@ def test_zeros_after_a_noisy_sample_are_no_push(seed):
 
 
 def test_a_press_is_found_though_samples_are_half_a_second_apart():
-    assert Scene(30, rate_hz=2).hold(15, 19, "up", 10).heard() == ["up"]
+    assert Scene(30, rate_hz=2).hold(15, 17, "up", 10).heard() == ["up"]

@@ -91,7 +91,7 @@ def test_a_link_that_drops_in_mid_push_cuts_it_short_and_the_next_is_right():
 
 
 def test_a_sensor_that_comes_back_with_another_offset_gets_no_phrase():
-    scene = Scene(50).push(2, "up").hold(8, 99, "forward", 9).push(40, "left")
+    scene = Scene(50).push(2, "up").load(8, 99, "forward", 9).push(40, "left")
     assert directions(contacts(only(scene.samples(), ~scene.during(6, 16)))) == ["up", "left"]
 
 

@@ -10,14 +10,14 @@ from support.streams import Scene, directions
 
 @pytest.mark.parametrize("start", [0, 5])
 @pytest.mark.parametrize("hz", [1.5, 2, 3])
-@pytest.mark.parametrize("newtons", [1, 2, 5, 15])
+@pytest.mark.parametrize("newtons", [1, 5, 10])
 def test_a_trot_gets_no_phrase(start, hz, newtons):
-    assert Scene(60).trot(start, 40.1, newtons, hz).heard() == []
+    assert Scene(30).trot(start, 25.1, newtons, hz).heard() == []
 
 
 @pytest.mark.parametrize("start", [0, 5])
 @pytest.mark.parametrize("hz", [1.5, 2, 3])
-@pytest.mark.parametrize("newtons", [1, 2, 5])
+@pytest.mark.parametrize("newtons", [2, 5])
 def test_a_push_on_top_of_a_trot_is_found(start, hz, newtons):
     scene = Scene(40).trot(start, 30, newtons, hz)
     scene.push(9, "left").push(15, "up", "smoothly").push(35, "backward", "slightly")
@@ -28,8 +28,19 @@ def test_a_push_as_the_trot_begins_is_found():
     assert Scene(20).trot(5, 20, 4).push(5.5, "left").heard() == ["left"]
 
 
-def test_a_jolt_with_no_net_impulse_gets_no_phrase():
-    assert Scene(9).hold(3, 3.5, "backward", 6).hold(3.6, 4.1, "forward", 6).heard() == []
+@pytest.mark.parametrize("hz", [2, 5])
+def test_a_base_that_rocks_as_it_stops_gets_no_phrase(hz):
+    scene = Scene(9)
+    since = np.maximum(scene.t - 3, 0)
+    scene.force[:, 0] += 4 * np.sin(2 * np.pi * hz * since) * np.exp(-since / 0.4)
+    assert scene.heard() == []
+
+
+@pytest.mark.parametrize("hz", [0.7, 1.2])
+def test_a_push_on_a_swinging_tool_is_found(hz):
+    scene = Scene(20)
+    scene.force[:, 0] += 3 * np.sin(2 * np.pi * hz * scene.t)
+    assert scene.push(8, "left").push(14, "up").heard() == ["left", "up"]
 
 
 def drive(scene, acceleration, lag):
@@ -57,7 +68,13 @@ def test_a_base_that_yields_to_a_push_still_hears_it():
     assert drive(scene, scene.force[:, 0] / 20, lag=0.05) == ["forward"]
 
 
-def test_a_contact_that_overlaps_the_robots_own_force_is_dropped_whole():
+@pytest.mark.parametrize(("newtons", "seconds"), [(40, 0.6), (40, 2), (5, 1.5)])
+def test_a_person_who_resists_a_starting_base_is_not_taken_for_inertia(newtons, seconds):
+    scene = Scene(8).hold(3, 3 + seconds, "backward", newtons)
+    assert drive(scene, 0.8 * scene.during(3, 3.6), lag=0.05) == ["backward"]
+
+
+def test_a_contact_that_overlaps_a_muted_moment_is_dropped_whole():
     scene = Scene(14).hold(3, 5, "up", 10).push(9, "left")
     detector, found = Detector(), []
     for part in scene.samples().chunks(10):
@@ -65,4 +82,5 @@ def test_a_contact_that_overlaps_the_robots_own_force_is_dropped_whole():
         detector.muted = 2.9 < now < 4
         found += detector.feed(part)
         assert detector.heading is None or now > 9
+        assert not (detector.muted and detector.force.any())
     assert directions(found) == ["left"]

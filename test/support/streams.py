@@ -34,7 +34,7 @@ class Scene:
     def hold(self, start, end, direction, newtons, ramp=0.1, sway=0.06):
         """A hand, which sways by this share of its force."""
         share = np.clip((self.t - start) / ramp, 0, 1) - np.clip((self.t - end) / ramp, 0, 1)
-        share *= 1 + sway * np.sin(np.outer(self.t, [2.1, 4.7, 7.3]) + [0, 1, 2]) @ [1, 0.8, 0.5]
+        share *= 1 + sway * np.sin(np.outer(self.t + 1, [2.1, 4.7, 7.3])) @ [1, 0.8, 0.5]
         self.force += np.outer(share, newtons * unit_vector(direction))
         return self
 
