@@ -1,7 +1,7 @@
 """Telling a payload's inertia from a push, by the base's own motion.
 
 A push speeds the base up along the force, or does not move it. A payload lags: its force on the
-sensor is opposite to the acceleration, so its impulse mirrors the change of velocity.
+sensor is opposite to the acceleration, moment by moment.
 """
 
 from collections import deque
@@ -15,9 +15,11 @@ LEAST_CHANGE = 0.05
 """Metres per second; less is the odometry's noise."""
 HEAVIEST_PAYLOAD = 30.0
 """Kilograms. A force that would take more is someone holding the robot back."""
-LIKENESS = 0.95
+WINDOW = 20
+"""Samples over which force and deceleration are averaged, since odometry is rough."""
+LIKENESS = 0.9
 """The least cosine between force and deceleration. A person who resists is further off."""
-LAGS = (0.0, 0.1, 0.2)
+LAGS = (0.0, 0.05, 0.1, 0.15, 0.2)
 """Seconds by which filtered odometry may trail the force."""
 
 
@@ -35,15 +37,17 @@ class BaseMotion:
         if not self._history:
             return False
         times, *axes = np.array(self._history).T
-        during = np.linspace(contact.start_received, contact.end_received, len(contact.force))
-        impulse = np.cumsum(contact.force, axis=0) / contact.rate_hz
+        rows = np.arange(0, len(contact.force), WINDOW)
+        impulses = np.add.reduceat(contact.force, rows) / contact.rate_hz
+        shares = np.append(rows / len(contact.force), 1)
+        edges = contact.start_received + shares * (contact.end_received - contact.start_received)
         for lag in LAGS:
-            velocity = np.column_stack([np.interp(during + lag, times, axis) for axis in axes])
-            lost = velocity[0] - velocity
-            if np.linalg.norm(lost, axis=1).max() < LEAST_CHANGE:
+            velocity = np.column_stack([np.interp(edges + lag, times, axis) for axis in axes])
+            if np.linalg.norm(velocity - velocity[0], axis=1).max() < LEAST_CHANGE:
                 continue
-            size, change = np.linalg.norm(impulse), np.linalg.norm(lost)
-            mirrored = np.vdot(impulse, lost) > LIKENESS * size * change
+            lost = -np.diff(velocity, axis=0)
+            size, change = np.linalg.norm(impulses), np.linalg.norm(lost)
+            mirrored = np.vdot(impulses, lost) > LIKENESS * size * change
             if mirrored and size < HEAVIEST_PAYLOAD * change:
                 return True
         return False

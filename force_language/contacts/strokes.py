@@ -151,6 +151,10 @@ class StrokeTracker:
             return []
         self._last_end = end
         bins, wrench = self._cut(stroke, stroke.start, end)
+        if not goes_on and not cut_short:
+            # The bias could not be followed under the hand: take it to have moved evenly.
+            moved = self.history[-1].bias - self._frame_before(stroke).bias
+            wrench = wrench - np.outer(np.linspace(0, 1, len(wrench)), moved)
         if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
             return []
         (start, start_received), (stop, stop_received) = bins[[0, -1], TIME : RECEIVED + 1].tolist()
@@ -171,9 +175,12 @@ class StrokeTracker:
         """The bins of these frames, and the stroke's own wrench in them."""
         first = self.count - len(self.history)
         bins = np.concatenate([frame.bins for frame in self.history[start - first : end - first]])
-        before = self.history[max(stroke.start - first - 1, 0)]
+        before = self._frame_before(stroke)
         base = before.bins[:, WRENCH].mean(axis=0) if stroke.on_top else before.bias
         return bins, _without_spikes(bins[:, WRENCH] - base)
+
+    def _frame_before(self, stroke: _Stroke) -> Frame:
+        return self.history[max(stroke.start - 1 - self.count + len(self.history), 0)]
 
 
 _ON, _OFF = (np.log(p / (1 - p)) for p in (TOUCH_ON, TOUCH_OFF))

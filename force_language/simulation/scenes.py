@@ -27,27 +27,33 @@ class Scene:
         self, rng: Generator, length: int, pushes: Sequence[Array], backgrounds: Sequence[Array]
     ) -> None:
         """`pushes` are recorded forces, and `backgrounds` untouched wrenches. Both may be empty."""
-        self._rng, self._length, self._person = rng, length, Person(rng, pushes)
+        self._rng, self._length = rng, length
+        self._noise = rng.choice([0.25, log_uniform(rng, 0.01, 0.3), log_uniform(rng, 0.1, 1.2)])
+        self._person = Person(rng, pushes, least_sway=0.05 + self._noise / 2)
         self.human, self.bias, self._vibration = np.zeros((3, length, 6))
         self.touching, self.onset, self.on_top, self.loaded, self.letting_go = np.zeros(
             (5, length), bool
         )
+        self.doubtful = np.zeros(length, bool)
+        """Where what had to count as a touch was, in hindsight, as likely a release."""
+        self._asleep = 0
         self._has_torque = rng.random() < 0.6
         self._grip = direction(rng) * rng.choice([0, 1, 1, 1]) * log_uniform(rng, 0.03, 0.5)
         self._tool = direction(rng) * log_uniform(rng, 0.02, 0.2)
-        self._offset = direction(rng) * rng.choice([0, 30, log_uniform(rng, 0.3, 150)])
+        self._offset = direction(rng) * rng.choice([rng.uniform(0, 2), log_uniform(rng, 3, 150)])
+        self._offset *= rng.random() > 0.15
         self._load = np.zeros(3)
 
         self._move_robot(backgrounds)
         self._act()
-        self.bias += np.concatenate([self._offset, direction(rng) * rng.random() * rng.integers(3)])
+        self.bias += np.append(self._offset, self._offset[::-1] * log_uniform(rng, 0.003, 0.3))
         self.reading = self._sense()
 
     def _act(self) -> None:
         rng = self._rng
         now = self._begin()
         habit = rng.choice(len(_KINDS), p=_SHARES) if rng.random() < 0.4 else None
-        load_share = rng.choice([0, 0.15, 0.7], p=[0.55, 0.3, 0.15])
+        load_share = rng.choice([0, 0.2, 0.65], p=[0.45, 0.35, 0.2])
         longest_rest = rng.choice([4, 4, 4, 8, 40])
         while now < self._length:
             if rng.random() < load_share:
@@ -61,21 +67,25 @@ class Scene:
     def _begin(self) -> int:
         """A stream may begin under a hand or a load. Returns the row at which touches may start."""
         rng, person, start = self._rng, self._person, self._rng.random()
-        if start < 0.03:
+        tared = math.hypot(*self._offset) < 2
+        if start < 0.04 and tared:
             return self._touch(rng.integers(30), person.push()) + duration(rng, 1, 5)
-        if start < 0.66:
+        if start < 0.04:  # exact zeros until the driver wakes, or an arm leaves a singularity
+            self._asleep = duration(rng, 0.05, 8)
+            return self._asleep + duration(rng, 1, 5)
+        if start < 0.68:
             return duration(rng, 0.4, 5)
-        if start < 0.71:  # a gripper takes up its load, or a driver wakes
+        if start < 0.72:  # a gripper takes up its load
             fading = signals.plateau(rng, 1, rng.integers(90), duration(rng, 0.01, 0.6))
-            force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 40))
+            force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 10))
         elif start < 0.85:
-            force = (person.guiding if start < 0.73 else person.push)().force
+            force = (person.guiding if start < 0.74 else person.push)().force
             force = force[rng.integers(len(force)) :][-800:]
         else:
-            lean = signals.plateau(rng, 1, duration(rng, 0.5, 14), duration(rng, 0.02, 1.5))
-            force = np.outer(lean, direction(rng) * log_uniform(rng, 2, 40))
-            force = person.swaying(force) if rng.random() < 0.8 else force
-            if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.5:
+            lean = signals.plateau(rng, 1, duration(rng, 0.5, 14), duration(rng, 0.02, 3))
+            force = np.outer(lean, direction(rng) * log_uniform(rng, 3.5, 40))
+            force = force if tared and rng.random() < 0.4 else person.swaying(force)
+            if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.7:
                 self._touch(rng.integers(150, len(force) - 350), person.push())
         add_at(self.bias, 0, self._wrench(force, self._grip))
         self.letting_go[: len(force) + RATE_HZ] = True
@@ -92,7 +102,7 @@ class Scene:
         if touch.twist is not None:
             wrench[:, 3:] += touch.twist
         elif self._grip.any():
-            wrench[:, 3:] += force @ rng.normal(0, 0.02, (3, 3))
+            wrench[:, 3:] += force @ rng.normal(0, log_uniform(rng, 0.005, 0.08), (3, 3))
         add_at(self.human, start, wrench)
         self.touching[start:end] = True
         self.onset[[start + row for row in (0, *touch.onsets) if start + row < self._length]] = True
@@ -102,15 +112,15 @@ class Scene:
         if aftermath < 0.1:  # the reading settles beside where it began
             shift = direction(rng) * min(peak * rng.uniform(0.03, 0.25), 4)
             self._shift_bias(max(start, end - duration(rng, 0.1, 2)), end, shift)
-        elif aftermath < 0.16:  # a tool is taken, or handed over
+        elif aftermath < (0.25 if len(force) < 100 else 0.14):  # a tool is taken, or handed over
             weight = direction(rng) * min(peak * rng.uniform(0.2, 1), 15)
             self._shift_load(max(start, end - duration(rng, 0.03, 0.3)), end, weight)
             self._rattle(end)
-        elif aftermath < 0.24:  # the base brakes, and the handle's inertia pushes on
+        elif aftermath < 0.3:  # the base brakes, and the handle's inertia pushes on
             inertia = signals.plateau(rng, 5, duration(rng, 0.1, 0.4), 10)
             way = force[-100:].sum(axis=0) / (np.abs(force[-100:]).sum() + 1)
             self._vibrate(end, np.outer(inertia, way * min(peak * rng.uniform(0.03, 0.15), 4)))
-        elif aftermath < 0.3:
+        elif aftermath < 0.35:
             self._rattle(end)
         return end
 
@@ -148,6 +158,8 @@ class Scene:
         press = self._wrench(press, self._tool)[: len(pressed)]
         pressed -= press
         add_at(self.human, start, press)
+        # At a stream's start, a quick step may be a very steady hand letting go.
+        self.doubtful[start : end + STILL_FOR] = end - start < RATE_HZ and not self.onset.any()
         self.touching[start : end + STILL_FOR] = self.onset[start] = True
         return end + STILL_FOR - 70
 
@@ -178,14 +190,14 @@ class Scene:
                 self._shift_bias(start, start + rows, direction(rng) * rng.uniform(0.5, 3.2))
                 hum = signals.plateau(rng, rows // 3, rows // 3, rows // 3)[:, None]
                 self._vibrate(start, hum * rng.normal(0, rng.uniform(0, 0.4), (len(hum), 3)))
-        elif motion < 0.52:
+        elif motion < 0.51:
             wander = signals.coloured_noise(rng, length, log_uniform(rng, 0.2, 1.5))
             self.bias += self._wrench(wander * rng.uniform(0.1, 0.8), self._tool)
-        elif motion < 0.63:
+        elif motion < 0.64:
             self._trot(rng.choice([0, rng.integers(length)]))
-        elif motion < 0.68:
+        elif motion < 0.7:
             self._swing(0, direction(rng), log_uniform(rng, 0.7, 6))
-        elif motion < 0.73:  # a base rocks as it starts and stops
+        elif motion < 0.74:  # a base rocks as it starts and stops
             for start in rng.integers(length, size=length // 600 + 1):
                 rocking = signals.ringing(300, rng.uniform(1.5, 8), log_uniform(rng, 0.15, 0.7))
                 self._vibrate(start, np.outer(rocking, direction(rng) * log_uniform(rng, 0.7, 6)))
@@ -223,11 +235,11 @@ class Scene:
     def _sense(self) -> Array:
         rng, length = self._rng, self._length
         reading: Array = self.human + self.bias + self._vibration
-        noise = rng.choice([0.25, log_uniform(rng, 0.01, 0.3), log_uniform(rng, 0.05, 1.1)])
         if rng.random() > (0.6 if self._recorded else 0.05):
-            scale = np.repeat([noise, noise * log_uniform(rng, 0.005, 0.1)], 3)
+            scale = self._noise * np.repeat([1, log_uniform(rng, 0.005, 0.12)], 3)
             reading += scale * rng.standard_normal((length, 6), np.float32)
         self._corrupt(reading)
+        reading[: self._asleep] = self.bias[: self._asleep] = 0
 
         bandwidth = rng.random()
         if bandwidth < 0.16:  # a slow sensor, which the grid interpolates
@@ -249,19 +261,16 @@ class Scene:
         fault, start = rng.random(), rng.integers(1, length - 1)
         span = slice(start, start + duration(rng, 1.5, 15))
         if fault < 0.03:  # wild readings
-            for row in rng.integers(1, length, size=3):
-                reading[row, :3] += direction(rng) * log_uniform(rng, 60, 30_000)
-        elif fault < 0.06:  # lost samples, which the grid bridges with a line
+            for row in rng.integers(length, size=3) * (rng.random(3) > 0.1):
+                reading[row, :3] += direction(rng) * log_uniform(rng, 300, 30_000)
+        elif fault < 0.09:  # lost samples, which the grid bridges with a line
             for first in rng.integers(length - 150, size=3):
                 gap = reading[first : first + duration(rng, 0.2, 1.4)]
                 gap[:] = np.linspace(gap[0], gap[-1], len(gap))
-        elif fault < 0.08:  # a motor starts
+        elif fault < 0.11:  # a motor starts
             reading[span, :3] += rng.normal(0, rng.uniform(0.3, 1), reading[span, :3].shape)
-        elif fault < 0.1:
+        elif fault < 0.13:
             reading[:, :3] -= reading[:, :3] % log_uniform(rng, 0.05, 0.5)
-        elif fault < 0.12 and self._offset.any() and not self.touching[span].any():
-            reading[span] = self.bias[span] = 0  # as Franka sends near a singularity
-            self.loaded[span] = True
 
     @staticmethod
     def _wrench(force: Array, lever: Array) -> Array:

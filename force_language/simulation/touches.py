@@ -33,9 +33,12 @@ def trimmed(push: Array, newtons: float = 1.0) -> Array:
 
 
 class Person:
-    def __init__(self, rng: Generator, pushes: Sequence[Array]) -> None:
-        """`pushes` are recorded ones, trimmed. With none, all are simulated."""
-        self.rng, self._pushes = rng, pushes
+    def __init__(self, rng: Generator, pushes: Sequence[Array], least_sway: float) -> None:
+        """`pushes` are recorded ones, trimmed. With none, all are simulated.
+
+        A hand that swayed by less than `least_sway` newtons could not be told from a load.
+        """
+        self.rng, self._pushes, self._least_sway = rng, pushes, least_sway
 
     def push(self) -> Touch:
         rng = self.rng
@@ -47,7 +50,9 @@ class Person:
         if rng.random() < 0.2:
             force = signals.low_pass(force, rng.uniform(0.01, 0.06))
         distortion = signals.rotation(rng) + rng.normal(0, 0.08, (3, 3))
-        return Touch(force @ distortion * rng.lognormal(0, 0.25))
+        return Touch(
+            force @ distortion * rng.lognormal(0, 0.25) * (4 if rng.random() < 0.04 else 1)
+        )
 
     def light_push(self) -> Touch:
         force = (self.push if self.rng.random() < 0.6 else self.press)().force
@@ -155,8 +160,9 @@ class Person:
         else:
             sway = signals.coloured_noise(rng, length, log_uniform(rng, 0.15, 1.5), 4)
             sway = signals.low_pass(sway, log_uniform(rng, 0.05, 0.3)) if manner < 0.7 else sway
-        sway *= log_uniform(rng, 0.03, 0.12)
-        aim = rng.choice([0, rng.uniform(0.2, 1)]) * np.linalg.norm(force, axis=1, keepdims=True)
+        size = np.linalg.norm(force, axis=1, keepdims=True)
+        sway *= np.clip(self._least_sway / size.mean(), log_uniform(rng, 0.03, 0.12), 0.2)
+        aim = rng.choice([0, rng.uniform(0.2, 1)]) * size
         swayed: Array = force * (1 + sway[:, :1]) + aim * sway[:, 1:]
         return swayed
 
@@ -198,7 +204,7 @@ def _turn(vector: Array, way: Array) -> Array:
 KINDS: dict[Callable[[Person], Touch], float] = {
     Person.push: 46,
     Person.light_push: 9,
-    Person.press: 7,
+    Person.press: 9,
     Person.chain: 9,
     Person.held_push: 7,
     Person.hold: 4,

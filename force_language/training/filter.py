@@ -60,6 +60,25 @@ class Network(nn.Module):
         return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
 
 
+class _Muon:
+    """Momentum, with each matrix's step made orthogonal (Jordan et al., 2024).
+
+    torch has it only from 2.9 on, in a precision that most CPUs are slow at.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self._momenta = {weight: torch.zeros_like(weight) for weight in network.parameters()}
+
+    def step(self, rate: float) -> None:
+        for weight, momentum in self._momenta.items():
+            assert weight.grad is not None
+            momentum.lerp_(weight.grad, 0.05)
+            step = torch.atleast_2d(weight.grad.lerp(momentum, 0.95))
+            left, _, right = torch.linalg.svd(step, full_matrices=False)
+            step = (left @ right).reshape(weight.shape) * 0.2 * max(weight.shape) ** 0.5
+            weight.data.mul_(1 - 0.02 * rate).sub_(step, alpha=rate)
+
+
 class Runs(NamedTuple):
     """Each is (frames, scenes, ...)."""
 
@@ -108,10 +127,9 @@ def train(
     network = Network()
     if start is not None:
         network.load_state_dict({name: torch.tensor(array) for name, array in start.items()})
-    optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.01)
+    optimizer = _Muon(network)
     for done in range(rounds):
         warm_up, decay = min((done + 1) / 5, 1), min(1.5 * (1 - done / rounds), 1)
-        optimizer.param_groups[0]["lr"] = learning_rate * warm_up * decay
         frames = SCENE_FRAMES[done % ROUNDS_PER_CYCLE]
         count = FRAMES_PER_ROUND // frames
         scenes = [Scene(rng, frames * BINS_PER_FRAME, pushes, backgrounds) for _ in range(count)]
@@ -119,10 +137,10 @@ def train(
         for _ in range(PASSES_PER_ROUND):
             for batch in torch.randperm(count).chunk(min(BATCHES_PER_ROUND, count // 12)):
                 loss = _loss(network, Runs(*(part[:, batch] for part in runs)))
-                optimizer.zero_grad()
+                network.zero_grad()
                 torch.autograd.backward(loss)
                 nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-                optimizer.step()
+                optimizer.step(learning_rate * warm_up * decay)
                 losses.append(loss.item())
         yield network.weights(), float(np.mean(losses))
 
@@ -146,8 +164,9 @@ def run_filter(weights: Weights, scenes: Sequence[Scene]) -> Runs:
     least = np.repeat([PRESSING_FORCE, PRESSING_TORQUE], 3)
     pressing = (human[:, :, 2:] ** 2 @ least**-2.0 > 1).any(axis=2)
     flags = [pressing, framed("on_top")[:, :, -1], framed("loaded")[:, :, -1]]
-    history = [_within_lags(framed(name).any(axis=2)) for name in ("touching", "onset")]
-    labels = np.concatenate([*history, np.stack(flags, axis=-1)], axis=-1)
+    touching, doubtful, onset = (framed(n).any(axis=2) for n in ("touching", "doubtful", "onset"))
+    touched = _within_lags(touching & ~doubtful) | touching[..., None]
+    labels = np.concatenate([touched, _within_lags(onset), np.stack(flags, axis=-1)], axis=-1)
     importance = np.where(framed("letting_go")[:, :, 0], LETTING_GO_WEIGHT, 1)
     parts = (features, errors, labels, importance)
     return Runs(*(torch.as_tensor(part, dtype=torch.float32) for part in parts))

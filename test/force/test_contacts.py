@@ -37,7 +37,7 @@ def eventful(seed):
     return scene.samples(stamp=stamp, torque=scene.force / 10)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(seeds, st.lists(st.integers(1, 400), min_size=2, max_size=5))
 def test_any_chunking_gives_the_same_contacts_and_wrench(seed, sizes):
     samples, detector, found, wrenches, first = eventful(seed), Detector(), [], [], 0

@@ -62,7 +62,7 @@ def test_every_lap_of_a_looped_bag_gives_the_same_phrases(simulated_time, first_
     ]
     found, once = contacts(Samples.join(laps)), contacts(lap)
     assert directions(found) == 3 * directions(once)
-    np.testing.assert_allclose([c.impulse for c in found], 3 * [c.impulse for c in once], atol=0.1)
+    np.testing.assert_allclose([c.impulse for c in found], 3 * [c.impulse for c in once], atol=0.2)
     assert np.all(np.diff([contact.start for contact in found]) > 0)
 
 

@@ -81,6 +81,6 @@ def test_a_contact_that_overlaps_a_muted_moment_is_dropped_whole():
         now = part.received[0] - EPOCH
         detector.muted = 2.9 < now < 4
         found += detector.feed(part)
-        assert detector.heading is None or now > 9
+        assert detector.heading is None or now >= 9
         assert not (detector.muted and detector.force.any())
     assert directions(found) == ["left"]
