@@ -60,7 +60,7 @@ class Pipeline:
         self._monitor.feed(samples)
         self.reframed = self._reframer.apply(self._about_grip(samples))
         contacts = self.detector.feed(self.reframed)
-        residual = self.detector.residual
+        residual = self.detector.readings
         double_taps = self._taps.feed(residual)
         self._double_taps = self._double_taps[-10:] + double_taps
         said = [self._double_tap(contact) for contact in double_taps]

@@ -115,18 +115,17 @@ class Detector:
     @property
     def human(self) -> Samples:
         """The person's wrench in the latest feed, at 100 Hz: exactly zero while nobody presses."""
-        return self._on_grid(gated=True)
+        return self._as_samples([_human(*part) for part in self._fed])
 
     @property
-    def residual(self) -> Samples:
-        """As `human`, but the whole reading less the bias, pressed or not."""
-        return self._on_grid(gated=False)
+    def readings(self) -> Samples:
+        """The same rows as the sensor gave them, with the bias."""
+        return self._as_samples([bins for bins, *_ in self._fed])
 
     @property
     def newest(self) -> Samples:
         """As `human`, but of the last sample alone, which need not wait for the grid."""
-        frames = self._tracker.history[-1:]
-        return self._as_samples(_less_bias(self._newest, frames, 0, gated=True))
+        return self._as_samples([_human(self._newest, self._tracker.history[-1:], 0)])
 
     @property
     def force(self) -> Array:
@@ -192,23 +191,19 @@ class Detector:
             self._rate_hz = (self._samples - self._rate_samples) / seconds
             self._rate_since, self._rate_samples = float(times[-1]), self._samples
 
-    def _on_grid(self, gated: bool) -> Samples:
-        parts = [_less_bias(*part, gated=gated) for part in self._fed]
-        return self._as_samples(np.concatenate([self._newest[:0], *parts]))
-
-    def _as_samples(self, rows: Array) -> Samples:
+    def _as_samples(self, parts: list[Array]) -> Samples:
+        rows = np.concatenate([self._newest[:0], *parts])
         wrench = rows[:, WRENCH]
         torque = wrench[:, 3:] if self._has_torque else None
         return Samples(rows[:, TIME], rows[:, RECEIVED], wrench[:, :3], torque, self._frame)
 
 
-def _less_bias(rows: Array, frames: list[Frame], lead: int, gated: bool) -> Array:
-    """Row i less the bias of frame (i + lead) // 4. Zero where there is no such frame yet."""
+def _human(rows: Array, frames: list[Frame], lead: int) -> Array:
+    """Row i less the bias of frame (i + lead) // 4. Zero unless that frame was pressed."""
     rows = rows.copy()
     index = (np.arange(len(rows)) + lead) // BINS_PER_FRAME
-    passed = np.array([frame.pressing or not gated for frame in frames] + [False])[index]
+    passed = np.array([frame.pressing for frame in frames] + [False])[index]
     bias = np.array([frame.bias for frame in frames] + [np.zeros(6)])[index]
-    if gated:
-        passed &= rows[:, MUTED] == 0
+    passed &= rows[:, MUTED] == 0
     rows[:, WRENCH] = np.where(passed[:, None], rows[:, WRENCH] - bias, 0)
     return rows

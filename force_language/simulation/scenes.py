@@ -140,28 +140,37 @@ class Scene:
             self._shift_load(start, start + 1, -self._offset - self._load)
             return start + 50
         if kind < 0.3:
-            end, size = start + duration(rng, 0.02, 0.6), log_uniform(rng, 5, 150)
+            end, size = start + duration(rng, 0.02, 0.6), log_uniform(rng, 4, 120)
             self._shift_load(start, end, way * size)
-            if kind < 0.22:
-                self._swing(start, way, size * rng.uniform(0.05, 0.3))
+            if kind < 0.24:
+                down = way if kind < 0.19 else direction(rng)  # a bag, or a slope under one
+                self._swing(start, down, min(size * rng.uniform(0.05, 0.4), 15))
             else:
                 self._rattle(end, way * size * rng.uniform(0.2, 0.7))
             return end + 300
         if kind < 0.4 and self._load.any():
             self._shift_load(start, end, way * math.hypot(*self._load) * rng.uniform(0.1, 0.3))
             return end + 100
-        # Nothing tells this from a very steady press, until it has been still for some seconds.
-        step = way * max(min(size, 1500 / (end - start + 30) + 3), 1.3 * (end - start) / RATE_HZ)
-        self._shift_load(start, end, step)
-        pressed = self.bias[start : end + STILL_FOR]
-        press = np.outer(np.append(self._last_ramp, np.ones(STILL_FOR)), step)
-        press = self._wrench(press, self._tool)[: len(pressed)]
-        pressed -= press
+        size = max(min(size, 1500 / (end - start + 30) + 3), 1.3 * (end - start) / RATE_HZ)
+        return self._press_into_load(start, end, way * size)
+
+    def _press_into_load(self, start: int, end: int, force: Array) -> int:
+        """Nothing tells a step from a steady press, until it has been still for some seconds."""
+        rng = self._rng
+        parts = [np.outer(signals.ramp(rng, end - start), force), np.tile(force, (STILL_FOR, 1))]
+        if rng.random() < 0.3:  # the hand stays for a while, and leaves the load behind
+            held = np.tile(force, (duration(rng, 1, 8), 1))
+            calming = np.minimum(np.linspace(rng.uniform(1, 8), 0, len(held)), 1)[:, None]
+            parts.insert(1, held + calming * (self._person.swaying(held) - held))
+        press = self._wrench(np.vstack(parts), self._tool)
+        span = slice(start, start + len(press))
         add_at(self.human, start, press)
+        self._shift_load(span.stop - 1, span.stop, force)
+        self.human[span.stop - 1 : span.stop] = 0
         # At a stream's start, a quick step may be a very steady hand letting go.
-        self.doubtful[start : end + STILL_FOR] = end - start < RATE_HZ and not self.onset.any()
-        self.touching[start : end + STILL_FOR] = self.onset[start] = True
-        return end + STILL_FOR - 70
+        self.doubtful[span] = len(parts) == 2 and end - start < RATE_HZ and not self.onset.any()
+        self.touching[span] = self.loaded[span] = self.onset[start] = True
+        return span.stop - 70
 
     def _shift_load(self, start: int, end: int, force: Array) -> None:
         self._shift_bias(start, end, force)
@@ -169,9 +178,9 @@ class Scene:
         self.loaded[start:] = True
 
     def _shift_bias(self, start: int, end: int, force: Array) -> None:
-        self._last_ramp = signals.ramp(self._rng, end - start)
+        ramp = signals.ramp(self._rng, end - start)
         wrench = self._wrench(force[None], self._tool)
-        add_at(self.bias, start, self._last_ramp[:, None] * wrench)
+        add_at(self.bias, start, ramp[:, None] * wrench)
         self.bias[end:] += wrench
 
     def _move_robot(self, backgrounds: Sequence[Array]) -> None:
@@ -196,7 +205,9 @@ class Scene:
         elif motion < 0.64:
             self._trot(rng.choice([0, rng.integers(length)]))
         elif motion < 0.7:
-            self._swing(0, direction(rng), log_uniform(rng, 0.7, 6))
+            self._swing(
+                rng.choice([0, rng.integers(length)]), direction(rng), log_uniform(rng, 1, 9)
+            )
         elif motion < 0.74:  # a base rocks as it starts and stops
             for start in rng.integers(length, size=length // 600 + 1):
                 rocking = signals.ringing(300, rng.uniform(1.5, 8), log_uniform(rng, 0.15, 0.7))
@@ -218,7 +229,7 @@ class Scene:
     def _swing(self, start: int, down: Array, newtons: float) -> None:
         rng, length = self._rng, self._length
         phase = signals.wave(rng, length, log_uniform(rng, 0.5, 1.6))
-        size = newtons * np.exp(-np.arange(length) / duration(rng, 3, 200))
+        size = newtons * np.exp(-np.arange(length) / duration(rng, 1.5, 200))
         force = np.outer(np.sin(phase), signals.perpendicular(rng, down))
         force += np.outer(np.cos(2 * phase), down * rng.uniform(0, 0.25))
         self._vibrate(start, force * (size * np.minimum(np.arange(length) / 20, 1))[:, None])

@@ -109,7 +109,7 @@ class Person:
         for end, length in zip(ends, lengths, strict=True):
             rise = signals.ramp(rng, fade)
             envelope = np.concatenate([rise, np.ones(length - fade), 1 - rise])
-            signals.add_at(force, end - length, np.outer(envelope, way * log_uniform(rng, 4, 45)))
+            signals.add_at(force, end - length, np.outer(envelope, way * log_uniform(rng, 4, 55)))
             way = self._away_from(way)
         return Touch(self.swaying(force), (ends[:-1] + fade // 2).tolist())
 

@@ -89,7 +89,7 @@ def test_the_wrench_is_the_persons_while_they_press_and_exactly_zero_otherwise()
     np.testing.assert_allclose(human.force[held, 1], truth, atol=0.4)
     np.testing.assert_allclose(human.torque, human.force / 10, atol=1e-6)
     assert not human.force[(human.stamp < 3) | (human.stamp > 6.2)].any()
-    assert detector.residual.force[10:].all()
+    np.testing.assert_allclose(detector.readings.force[:200].mean(axis=0), OFFSET, atol=0.05)
 
 
 def test_the_newest_sample_is_there_at_once():
