@@ -60,10 +60,10 @@ def show(
     name = profiles.resolve(name or profiles.current())
     profile = profiles.load(name, revision)
     revisions = profiles.revisions(name)
-    print(
-        f"{name}, revision {revision or revisions[-1]} of {revisions[-1]}: taught {_when(profile)}"
-        f" with {len(profile.answers)} answers to {profile.learner}"
-    )
+    origin = f"{profile.learner} {_when(profile)}"  # a pooled profile has no answers
+    if profile.answers:
+        origin = f"taught {_when(profile)} with {len(profile.answers)} answers to {profile.learner}"
+    print(f"{name}, revision {revision or revisions[-1]} of {revisions[-1]}: {origin}")
     table = Table("state", "sound", "expected recognition", box=None)
     for state, sound in profile.sounds.items():
         certainty = (profile.certainty or {}).get(state)
