@@ -70,7 +70,10 @@ PROBIT = np.pi / 4  # how fast uncertain logits flatten a softmax
 def logit_priors(
     vocabulary: Vocabulary, population: Population | None, *, informed: bool
 ) -> Iterator[LogitPrior]:
-    """The ways in which a listener may hear the sounds."""
+    """The ways in which a listener may hear the sounds.
+
+    Their numbers, and the habits', were tuned in simulation: see benchmarks/learners.py.
+    """
     states, parameters = len(vocabulary.states), len(vocabulary.parameters)
     even = np.full(parameters, 1 / parameters)
     blank = np.zeros((states + 1, len(vocabulary.sounds)))

@@ -4,6 +4,7 @@ H1 to H3 are those of Roy et al. The paper's tests are given as it ran them, and
 answered from a test that takes a person, and not an answer, as its unit.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -47,7 +48,7 @@ def account(study: StudyTables, trials: pd.DataFrame, pairs: pd.DataFrame) -> Se
     began = len({person for table in tables for person in table["participant"]})
     answer = f"{began} people are in the tables. Without participants.csv, who left is not known."
     if len(study.participants) or not began:
-        counts = dict.fromkeys(STATUSES, 0) | study.participants["status"].value_counts().to_dict()
+        counts = dict.fromkeys(STATUSES, 0) | Counter(study.participants["status"])
         if unlisted := began - len(study.participants):
             counts["missing from participants.csv"] = unlisted
         ends = ", ".join(f"{count} {STATUSES.get(name, name)}" for name, count in counts.items())

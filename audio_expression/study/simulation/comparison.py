@@ -97,7 +97,8 @@ def compare(
     seeds = np.random.default_rng(seed).integers(2**32, size=(len(people), runs)).tolist()
     for kind in people[0].listeners:
         for name in learners:
-            curves, stated = [], []
+            curves = []
+            stated: list[float] = []
             for person, own_seeds in zip(people, seeds, strict=True):
                 for run in own_seeds:
                     learner = person.learner(name, run, ucb1_rule)
