@@ -7,10 +7,13 @@ from typing import get_args, get_origin
 from audio_expression.page.settings import TeachingPageSettings
 from audio_expression.ros.sound_settings import SoundBanditSettings
 from audio_expression.states.settings import MonitorSettings
+from force_language.motion.guidance import GuideSettings
 from force_language.motion.watchdog import WatchdogSettings
+from force_language.page.settings import ConsoleSettings
 from force_language.recordings.settings import ReplaySettings
 from force_language.ros.settings import ForceToPhraseSettings
 from force_language.ros.wrench_stream import PhraseToForceSettings
+from force_language.simulation.settings import SimulatedRobotSettings
 from nonverbal_common.launch_plan import ARGUMENTS
 from nonverbal_common.settings import Settings
 
@@ -19,6 +22,9 @@ NODES: dict[str, type[Settings]] = {
     "force_to_phrase": ForceToPhraseSettings,
     "phrase_to_force": PhraseToForceSettings,
     "wrench_watchdog": WatchdogSettings,
+    "guide": GuideSettings,
+    "force_console": ConsoleSettings,
+    "simulated_robot": SimulatedRobotSettings,
     "replay_recording": ReplaySettings,
     "sound_bandit": SoundBanditSettings,
     "state_monitor": MonitorSettings,

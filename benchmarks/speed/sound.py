@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 from nonverbal_hri.msg import SoundStatus
 from nonverbal_hri.srv import PlayState, StartLearning
+from std_msgs.msg import String
 
 from audio_expression.sound import Sound
 from audio_expression.synthesis import load_voice, render, wav_bytes
@@ -91,6 +92,15 @@ def playing(folder: Path, pulse: Pulse, ros: Sandbox) -> Iterator[Row]:
     yield Row(
         "state change to the end of a sound in mid-note", "topic", statistics.median(cut), "ms"
     )
+
+    cues = ros.node.create_publisher(String, "cue", 1)
+    ros.meet("sound_bandit")
+    cued = []
+    for _ in range(5):
+        cued.append(ms_until_heard(pulse, partial(cues.publish, String(data="stopped"))))
+        time.sleep(1)
+    cue_ms = statistics.median(cued)
+    yield Row("cue to first audible sample", "topic", cue_ms, "ms", baseline, PAPLAY, 0.5)
 
     play_state = partial(node.call, PlayState, "play_state", state="stuck")
     play_state()

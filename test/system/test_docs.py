@@ -12,6 +12,7 @@ import pytest
 from support.data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FIRST_RELEASE = "99aaa3d"
 EXAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -19,17 +20,36 @@ def by_name(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@by_name([page for page in PAGES if EXAMPLE.search(page.read_text())])
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run_examples(page, folder, monkeypatch):
+    monkeypatch.chdir(folder)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     namespace = {}
-    for language, text in EXAMPLE.findall(page.read_text()):
+    for language, text in EXAMPLE.findall(page):
         if language == "python":
-            exec(compile(text, page.name, "exec"), namespace)
+            exec(text, namespace)
         for command in re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE):
             done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == 0, f"{command}\n{done.stderr}"
+
+
+@by_name([page for page in PAGES if EXAMPLE.search(page.read_text())])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    run_examples(page.read_text(), tmp_path, monkeypatch)
+
+
+@pytest.mark.soak
+def test_the_first_releases_examples_still_run(tmp_path, monkeypatch):
+    def git(*arguments):
+        return subprocess.run(
+            ["git", "-C", ROOT, *arguments], capture_output=True, text=True
+        ).stdout
+
+    names = git("grep", "-lE", "^```(python|console)", FIRST_RELEASE, "--", "*.md").split()
+    if not names:
+        pytest.skip("needs the git history")
+    for number, name in enumerate(names):
+        (tmp_path / str(number)).mkdir()
+        run_examples(git("show", name), tmp_path / str(number), monkeypatch)
 
 
 @by_name(PAGES)
