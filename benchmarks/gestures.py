@@ -43,14 +43,9 @@ class Example:
     """The torque about the grip."""
     lever: Array
 
-    def torque(self, network: str) -> Array | None:
-        lever = self.lever * (network == UNKNOWN_GRIP)
-        return None if network == NO_TORQUE else self.couple + np.cross(lever, self.force)
-
-    def features(self, network: str) -> Array:
-        torque = self.torque(network)
-        wrench = self.force if torque is None else np.hstack([self.force, torque])
-        return gestures.contact_features(wrench)
+    def wrench(self, network: str) -> Array:
+        torque = self.couple + np.cross(self.lever * (network == UNKNOWN_GRIP), self.force)
+        return self.force if network == NO_TORQUE else np.hstack([self.force, torque])
 
 
 def windows(path: Path) -> Iterator[Example]:
@@ -221,9 +216,11 @@ def fit(features: Array, labels: Array, network: str) -> dict[str, Array]:
 
 def score_kinds(examples: list[Example], weights: list[dict[str, Array]], network: str) -> None:
     rows = []
+    about_grip = network == KNOWN_GRIP
     for e in examples:
-        options = {"about_grip": network == KNOWN_GRIP, "weights": weights[e.fold]}
-        kind = gestures.classify_contact(e.force, e.torque(network), RATE_HZ, **options)
+        kind = gestures.classify_contact(
+            e.wrench(network), about_grip=about_grip, weights=weights[e.fold]
+        )
         rows.append((e.source, e.kind, kind == e.kind))
     table = pd.DataFrame(rows, columns=["", "kind", "all"])
     scores = table.pivot_table("all", "", "kind").join(table.groupby("")["all"].mean())
@@ -261,7 +258,10 @@ def main() -> None:
     usable = {KNOWN_GRIP: examples, UNKNOWN_GRIP: examples}
     usable[NO_TORQUE] = [example for example in examples if example.kind != "twist"]
     for network, chosen in usable.items():
-        rows = [(e.features(network), KINDS.index(e.kind), e.fold) for e in chosen]
+        rows = [
+            (gestures.contact_features(e.wrench(network)), KINDS.index(e.kind), e.fold)
+            for e in chosen
+        ]
         sets[network] = tuple(map(np.array, zip(*rows, strict=True)))
 
     def trained(left_out: int) -> dict[str, Array]:

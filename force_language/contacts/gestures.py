@@ -37,24 +37,14 @@ RHYTHM = 4  # so many taps in a row are footfalls or a rattle
 Weights = Mapping[str, Array]
 
 
-def classify_contact(
-    force: Array,
-    torque: Array | None,
-    rate_hz: float,
-    *,
-    about_grip: bool,
-    weights: Weights | None = None,
-) -> str:
-    """Its kind. The torque is about the sensor, unless `about_grip`."""
-    wrench = force if torque is None else np.hstack([force, torque])
-    if rate_hz != Contact.rate_hz:
-        wrench = resample(wrench, rate_hz, Contact.rate_hz)
+def classify_contact(wrench: Array, *, about_grip: bool, weights: Weights | None = None) -> str:
+    """The kind of (n, 3) or (n, 6) samples at 100 Hz. Torque is about the sensor or the grip."""
     steady, taps = without_taps(wrench, weights)
     pulses, left = _norms((wrench - steady)[:, :3]), steady[:, :3]
     faint = _norms(left).max() < pulses.max() / 2
     if faint and np.linalg.norm(left.sum(axis=0)) < pulses.sum() / 2:
         return "tap" if taps == 1 else "double tap"
-    network = NO_TORQUE if torque is None else KNOWN_GRIP if about_grip else UNKNOWN_GRIP
+    network = NO_TORQUE if wrench.shape[1] == 3 else KNOWN_GRIP if about_grip else UNKNOWN_GRIP
     chances = predict(contact_features(steady), weights or _shipped(), network)
     return KINDS[int(np.argmax(chances))]
 
@@ -79,6 +69,8 @@ def contact_features(wrench: Array) -> Array:
     wrench = wrench[active[0] : active[-1] + 1]
     force, torque = wrench[:, :3], wrench[:, 3:]
     sizes = [min(len(force) / Contact.rate_hz, MAX_SECONDS), *(_motion(force) + FORCE_FLOOR)]
+    # A whole push with its wind-up and braking swings as often as a part of a shake does.
+    sizes.append(_rms(force[[0, -1]]) + FORCE_FLOOR)
     if torque.size:
         # No lever gives a torque along its force.
         along = np.abs((force * torque).sum(axis=1)).mean() / (_rms(force) + FORCE_FLOOR)
@@ -121,8 +113,11 @@ def find_taps(force: Array, weights: Weights | None = None) -> list[int]:
 
 def without_taps(wrench: Array, weights: Weights | None = None) -> tuple[Array, int]:
     """A contact with a straight line drawn across each of its taps, and their number."""
-    padded = np.pad(wrench, [(LOOK_BACK, LOOK_AHEAD), (0, 0)])
+    rest = np.zeros((LOOK_BACK, wrench.shape[1]))
+    padded = np.concatenate([rest, wrench, rest[:LOOK_AHEAD]])
     rows, kept = find_taps(padded[:, :3], weights), np.ones(len(padded), bool)
+    if not rows:
+        return wrench, 0
     for row in rows:
         kept[row - PULSE : row + LOOK_AHEAD - 1] = False
     wanted = LOOK_BACK + np.arange(len(wrench))
@@ -132,7 +127,11 @@ def without_taps(wrench: Array, weights: Weights | None = None) -> tuple[Array, 
 
 def resample(values: Array, rate_hz: float, new_rate_hz: float) -> Array:
     """Linear interpolation of (n, k) samples, or their mean where the new periods are longer."""
-    step = rate_hz / new_rate_hz
+    if (block := min(int(rate_hz / new_rate_hz), len(values))) > 1:  # far quicker than the rest
+        whole = values[: len(values) // block * block].reshape(-1, block, values.shape[1])
+        values, rate_hz = np.full(block, 1 / block) @ whole, rate_hz / block
+    if (step := rate_hz / new_rate_hz) == 1:
+        return values
     middles, width = (np.arange(max(round(len(values) / step), 1)) + 0.5) * step, max(step, 1)
     sums = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
     edges = middles + np.array([[-width], [width]]) / 2

@@ -8,7 +8,8 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from force_language.contacts.gestures import classify_contact, twist_sense
+from force_language.contacts import Contact
+from force_language.contacts.gestures import classify_contact, resample, twist_sense
 from force_language.language.adverbs import STRONG, family
 from force_language.language.embeddings import is_shipped
 from force_language.language.request import TURNS, Request
@@ -67,16 +68,16 @@ class Translator:
             raise NonverbalError(
                 f"one contact may last {MAX_CONTACT_SECONDS} s, not {len(forces) / rate_hz:.0f} s"
             )
-        if torques is not None and not torques.any():  # a sensor that measures none
-            torques = None
-        if grip is not None:
-            lever = _checked_grip(grip)
-            torques = None if torques is None else torques - np.cross(lever, forces)
-        kind = classify_contact(forces, torques, rate_hz, about_grip=grip is not None)
-        said = self.model.describe(forces, rate_hz * _hold_speedup(forces, rate_hz))
-        if kind == "twist" and torques is not None:
-            return said.as_gesture(kind, twist_sense(torques))
-        return said if kind == "push" else said.as_gesture(kind)
+        lever = None if grip is None else _checked_grip(grip)
+        wrench = resample(forces, rate_hz, Contact.rate_hz)
+        said = self.model.describe(forces, rate_hz * _hold_speedup(wrench))
+        if torques is not None and (torques := resample(torques, rate_hz, Contact.rate_hz)).any():
+            about_hand = torques if lever is None else torques - np.cross(lever, wrench)
+            wrench = np.hstack([wrench, about_hand])
+        kind = classify_contact(wrench, about_grip=grip is not None)
+        if kind == "push":
+            return said
+        return said.as_gesture(kind, twist_sense(wrench[:, 3:]) if kind == "twist" else "")
 
     def generate(
         self,
@@ -140,17 +141,17 @@ def load_model(path: str | PathLike[str] | None = None, person: str | None = Non
     return translator.for_person([push.trial() for push in load_calibration(person).pushes])
 
 
-def _hold_speedup(force: Array, rate_hz: float) -> float:
+def _hold_speedup(force: Array) -> float:
     """A hold lasts as long as the task needs, so it is judged as if it were of the usual length."""
     sizes = np.linalg.norm(force, axis=1)
-    seconds = np.count_nonzero(sizes > np.percentile(sizes, 98) / 2) / rate_hz
+    seconds = np.count_nonzero(sizes > np.sort(sizes)[len(sizes) * 49 // 50] / 2) / Contact.rate_hz
     return seconds / USUAL_SECONDS if seconds > HOLD_SECONDS else 1.0
 
 
 def _checked_grip(grip: ArrayLike) -> Array:
     try:
-        return _checked("grip", [grip])  # type: ignore[list-item]
-    except NonverbalError:
+        return _checked("grip", np.reshape(grip, (1, 3)))
+    except (NonverbalError, ValueError):
         raise NonverbalError(f"grip must be x, y and z in metres, not {grip!r:.60}") from None
 
 

@@ -22,6 +22,7 @@ from nonverbal_common.ros.topics import EVENTS, SENSOR
 
 SILENCE = 1.5  # s without a usable sample that end a stream; the detector bridges shorter gaps
 QUEUE_SHARE = 0.1  # the rest is for the time that a batch takes, and for a late timer
+MAX_PIECES = 2
 OWN_OUTPUTS = ("human_wrench", "wrench_command", "wrench_reference")
 
 
@@ -58,7 +59,9 @@ class ForceSource:
             self.newest = float(run.received[-1])
             periods = (self.newest - max(before, run.received[0] - period)) / period
             count = min(max(round(periods), 1), len(run)) if math.isfinite(periods) else 1
-            for start, end in pairwise(len(run) * index // count for index in range(count + 1)):
+            # Each piece costs a whole feed, so a backlog goes in one, or it would only grow.
+            ends = [len(run) * index // count for index in range(1, count + 1)[-MAX_PIECES:]]
+            for start, end in pairwise([0, *ends]):
                 try:
                     said = self.pipeline.feed(run if count == 1 else run[start:end])
                 except NoTransform as error:
