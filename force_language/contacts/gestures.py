@@ -69,13 +69,13 @@ def contact_features(wrench: Array) -> Array:
     wrench = wrench[active[0] : active[-1] + 1]
     force, torque = wrench[:, :3], wrench[:, 3:]
     sizes = [min(len(force) / Contact.rate_hz, MAX_SECONDS), *(_motion(force) + FORCE_FLOOR)]
-    # A whole push with its wind-up and braking swings as often as a part of a shake does.
-    sizes.append(_rms(force[[0, -1]]) + FORCE_FLOOR)
     if torque.size:
         # No lever gives a torque along its force.
         along = np.abs((force * torque).sum(axis=1)).mean() / (_rms(force) + FORCE_FLOOR)
         unexplained = _rms(torque - np.cross(fit_lever(force, torque), force))
         sizes += [*(np.array([*_motion(torque), along, unexplained]) + TORQUE_FLOOR)]
+    else:  # a whole push with its braking swings like a part of a shake, but from rest to rest
+        sizes.append(_rms(force[[0, -1]]) + FORCE_FLOOR)
     return np.log(sizes)
 
 
