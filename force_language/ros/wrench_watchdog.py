@@ -35,7 +35,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
             raise NonverbalError(
                 f"the watchdog's input and output are both {self._input.topic_name}"
             )
-        self._interlock = Interlock(self, self.settings.estop_topic)
+        self._interlock = Interlock(self, self.settings.estop_topic, on_block=self._block)
         self._silence = self.every(self.settings.timeout, self._time_out)
         self._frame = ""
         self._commands = self._interruptions = 0
@@ -64,15 +64,19 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         self._commands += 1
         if number is None:  # on Humble, two publishers must be taken for two senders
             number = 0 if self.count_publishers(self._input.topic_name) > 1 else self._commands
+        blocked = self._interlock.blocked()
         header, was_pushing = command.header, self._pushing
         stamped = header.stamp.sec + header.stamp.nanosec / 1e9
         age = self.now() - stamped if stamped else 0.0
         fault = self._watchdog.hear(wrench_array(command), age, number, time.monotonic())
-        if fault := self._interlock.blocked() or fault:
+        if fault := blocked or fault:
             self._interrupt(fault, was_pushing)
         else:
             self._frame = header.frame_id
             self._send(header)
+
+    def _block(self, reason: str) -> None:
+        self._interrupt(reason, self._pushing)
 
     def _time_out(self) -> None:
         if self._pushing:

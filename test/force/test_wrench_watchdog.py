@@ -101,6 +101,16 @@ def test_its_own_estop_holds_back_any_sender(ros):
     ros.until(lambda: "the emergency stop is on" in bench.watchdog.log)
 
 
+def test_a_press_between_two_commands_does_not_wait_for_the_next(ros):
+    estop = released_estop(ros)
+    bench = Bench(ros, timeout=1, estop_topic="emergency_stop")
+    bench.push(5.0)
+    estop.publish(Bool(data=True))
+    ros.until(lambda: bench.forces[-1] == 0)
+    assert bench.watchdog.stop() == 0
+    assert "fell silent" not in bench.watchdog.log
+
+
 WITH_A_FAULT = """
 from force_language.motion.watchdog import Watchdog
 from nonverbal_common.ros.main import run_node
