@@ -19,6 +19,7 @@ COPY_DELAY = 0.25  # s in which every subscription that will get a message has g
 READ_TIME = 0.1  # s for the rest of the latched values to follow the first
 RETRY_TIME = 1.0  # s before a reading that new values have spoilt is made again
 RESEND_TIME = 4.0  # s; DDS can take 3 s to send a message again
+LOW_RATE, RECOVERED_RATE = 0.75, 0.85  # of the usual rate of several publishers together
 HISTORY = 5000  # messages
 STALL = 0.5  # s without a tick, of this process or of simulated time
 MIN_BACKLOG_TIME = 1.0  # s after a freeze in which what arrives may be old
@@ -53,6 +54,30 @@ class Report(NamedTuple):
     arrived: float
 
 
+class JointRate:
+    """Notices that one of several publishers is silent, by a lasting fall in their joint rate."""
+
+    def __init__(self, began: float, publishers: Collection[Hashable]) -> None:
+        self.fallen, self.learnt_from = False, publishers
+        self._rates: deque[float] = deque(maxlen=15)  # of the last windows in which it was not low
+        self._count, self._began, self._low_for = 0, began, 0.0
+
+    def hear(self, sent: float, publishers: Collection[Hashable]) -> None:
+        self._count += 1
+        usual = median_high(self._rates) if len(self._rates) >= 3 else 0.0
+        # A window is half of the silence that would make one of them unknown.
+        messages, elapsed = MISSED_PERIODS * len(publishers) / 2, sent - self._began
+        window = max(MIN_TIMEOUT / 2, messages / usual if usual else 0)
+        if elapsed < window or (not usual and self._count < messages):
+            return
+        if self._count / elapsed < usual * (RECOVERED_RATE if self.fallen else LOW_RATE):
+            self._low_for += elapsed
+        else:
+            self._rates.append(self._count / elapsed)
+            self._low_for, self.learnt_from = 0.0, publishers
+        self._count, self._began, self.fallen = 0, sent, self._low_for >= 3 * window
+
+
 class Source:
     """One publisher, or several whose messages cannot be told apart."""
 
@@ -66,6 +91,7 @@ class Source:
         """The silence that makes it unknown. It is endless until it has been seen to repeat."""
         self._periods: deque[float] = deque(maxlen=10)
         self._repeats, self._repeats_since = 0, 0.0
+        self._joint: JointRate | None = None
 
     def set_publishers(self, publishers: Collection[Hashable]) -> None:
         one_left = any(publisher not in publishers for publisher in self.publishers)
@@ -74,6 +100,8 @@ class Source:
             self.reports.clear()
             self._periods.clear()
             self.timeout = math.inf
+        if self._joint and any(old not in publishers for old in self._joint.learnt_from):
+            self._joint = None
         if not publishers:
             self.hold = None
         self.publishers = publishers
@@ -81,6 +109,10 @@ class Source:
     def hear(self, report: Report) -> None:
         self._learn_period(report)
         self.reports.append(report)
+        if self._joint:
+            self._joint.hear(report.sent, self.publishers)
+        elif len(self.publishers) > 1 and self.timeout < math.inf:
+            self._joint = JointRate(report.sent, self.publishers)
         if report.position != Position.GO:
             self.hold = report
         elif self.hold and len(self.publishers) == 1 and report.sent > self.hold.sent:
@@ -92,6 +124,8 @@ class Source:
             return Position.UNKNOWN
         if self.hold:
             return self.hold.position
+        if self._joint and self._joint.fallen:
+            return Position.UNKNOWN
         return Position.GO if self.reports else None
 
     def release_if_replaced(self, now: float) -> None:

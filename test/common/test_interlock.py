@@ -18,7 +18,7 @@ class Topic:
         self.switch, self.now = Switch(**options), 0.0
         self.last, self.frozen = dict.fromkeys(names), set()
         self.positions = []
-        self._reading = None
+        self._reading, self._phases, self._due = None, {}, []
 
     def say(self, name, position):
         self.now += 1e-6
@@ -46,6 +46,20 @@ class Topic:
                 self._reading = values, self.now
             self.positions.append(self.switch.position(self.now))
         return self.positions[-1]
+
+    def beat(self, seconds, rng, jitter=0.3, loss=0.02, **rates):
+        """Each repeats GO at its own rate and phase, late by up to `jitter` periods."""
+        due = []
+        for name, rate in rates.items():
+            ticks = np.arange(round(seconds * rate)) + self._phases.setdefault(name, rng.random())
+            times = self.now + (ticks + rng.uniform(0, jitter, len(ticks))) / rate
+            due += [(time, name) for time in times if rng.random() >= loss]
+        self._due, positions = sorted(self._due + due), []
+        for _ in range(round(seconds / STEP)):
+            while self._due and self._due[0][0] <= self.now:
+                self.say(self._due.pop(0)[1], GO)
+            positions.append(self.run(STEP))
+        return positions
 
     def _announce(self):
         self.switch.set_publishers(
@@ -113,6 +127,55 @@ def test_among_several_that_repeat_a_release_opens(names):
     topic.run(2, **{first: STOP, second: GO})
     assert set(topic.positions) == {STOP}
     assert topic.run(2, **{first: GO, second: GO}) == GO
+
+
+def steady(rng, **rates):
+    topic = Topic(*rates)
+    for name in rates:
+        topic.say(name, GO)
+    assert topic.beat(max(2, 15 / max(rates.values())), rng, **rates)[-1] == GO
+    return topic
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("names", ["abc", "ABC"])
+@pytest.mark.parametrize(
+    "rates", [(10, 10), (50, 50), (1, 1), (20, 5), (10, 1), (7, 10), (10, 10, 10)]
+)
+def test_one_of_several_that_freezes_is_unknown_until_it_repeats_again(rates, names, seed):
+    rng, everyone = np.random.default_rng(seed), dict(zip(names, rates, strict=False))
+    topic = steady(rng, **everyone)
+    assert set(topic.beat(20, rng, **everyone)) == {GO}
+    others = dict(list(everyone.items())[1:])
+    patience = max(2, 15 / rates[0])
+    topic.beat(patience, rng, **others)
+    assert set(topic.beat(20, rng, **others)) == {UNKNOWN}
+    assert topic.beat(patience, rng, **everyone)[-1] == GO
+
+
+@pytest.mark.parametrize("names", ["abc", "ABC"])
+def test_a_burst_a_short_pause_and_a_clean_exit_are_no_freeze(names):
+    rng, everyone = np.random.default_rng(0), dict.fromkeys(names, 10)
+    topic, two = steady(rng, **everyone), dict.fromkeys(names[:2], 10)
+    for _ in range(100):
+        topic.say(names[0], GO)
+    positions = topic.beat(5, rng, **everyone) + topic.beat(0.3, rng)
+    positions += topic.beat(5, rng, **everyone) + topic.beat(0.4, rng, **two)
+    assert set(positions + topic.beat(5, rng, **everyone)) == {GO}
+    topic.beat(0.2, rng, **two)
+    del topic.last[names[2]]
+    topic.beat(0.5, rng, **two)  # latched values are read afresh
+    assert set(topic.beat(10, rng, **two)) == {GO}
+
+
+def test_neither_a_press_nor_a_passing_publisher_clears_a_freeze():
+    rng = np.random.default_rng(0)
+    topic = steady(rng, a=10, b=10)
+    assert topic.beat(2, rng, b=10)[-1] == UNKNOWN
+    topic.run(2, b=STOP)
+    positions = topic.beat(2, rng, b=10) + topic.say("c", GO).beat(1, rng, b=10)
+    del topic.last["c"]
+    assert GO not in positions + topic.beat(5, rng, b=10)
 
 
 @given(
