@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>nonverbal_hri</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Robots and people understand each other by touch and sound.</description>
   <maintainer email="maintainers@example.com">The nonverbal_hri maintainers</maintainer>
   <license>Apache-2.0</license>
