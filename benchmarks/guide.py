@@ -156,8 +156,10 @@ def lightness(data: Path) -> Iterator[tuple[str, str]]:
         f"still in {still} of {len(runs)}; plain needs {deadband:.2f} N for that",
     )
     for name, controller in [("ours", ours), ("plain", lambda run: plain(run, deadband))]:
-        half, most = np.percentile(starting_forces(runs, controller), [50, 95], method="higher")
-        yield f"the force that starts {name}", f"{half:g} N in half the runs, {most:g} N in 95%"
+        forces = np.array(starting_forces(runs, controller))
+        half, most = np.percentile(forces, [50, 95], method="higher")
+        result = f"{half:g} N in half, {most:g} N in 95%; 2 N in {(forces <= 2).mean():.0%}"
+        yield f"the force that starts {name}", result
 
 
 def main() -> None:
