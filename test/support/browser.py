@@ -23,7 +23,8 @@ def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
-            args=["--autoplay-policy=document-user-activation-required"],
+            # An emulated GPU would take a whole core from the nodes.
+            args=["--autoplay-policy=document-user-activation-required", "--disable-gpu"],
         )
 
 

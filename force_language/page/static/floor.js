@@ -13,6 +13,9 @@ const trail = [];
 let grip = [0, 0, 0];
 let held = null; // the knob's id, and the pointer's place on the screen
 
+const lines = Array.from({ length: 41 }, (_, index) => index / 2 - 10);
+update("tiles", "d", lines.map((at) => `M${at} -10V10M-10 ${at}H10`).join(""));
+
 for (const id of ["handle", "lever"]) {
   byId(id).addEventListener("pointerdown", (event) => {
     floor.setPointerCapture(event.pointerId);
@@ -24,6 +27,11 @@ floor.addEventListener("pointermove", (event) => {
 });
 floor.addEventListener("lostpointercapture", letGo);
 addEventListener("blur", letGo);
+
+/** Set an attribute. The same value again would have the picture painted again. */
+export function update(id, name, value) {
+  if (byId(id).getAttribute(name) !== value) byId(id).setAttribute(name, value);
+}
 
 export function letGo() {
   held = null;
@@ -62,14 +70,14 @@ function frameView(walls) {
   const scale = Math.max(PIXELS_PER_METRE, Math.min(box.width / (right - left), box.height / (top - bottom)));
   const [width, height] = [box.width / scale, box.height / scale];
   const corner = [viewStart(grip[0], left, right, width), viewStart(-grip[1], -top, -bottom, height)];
-  floor.setAttribute("viewBox", `${corner} ${width} ${height}`);
+  update("floor", "viewBox", [...corner, width, height].map((metres) => metres.toFixed(3)).join(" "));
 }
 
 export function drawFloor(view) {
   byId("simulator").hidden = !view;
   document.body.classList.toggle("simulated", Boolean(view));
   if (!view) return letGo();
-  grip = view.grip;
+  grip = view.grip.map((value) => Math.round(value * 1000) / 1000);
   const [x, y, yaw] = grip;
   const degrees = (radians) => (radians * 180) / Math.PI;
   const last = trail.at(-1);
@@ -77,10 +85,10 @@ export function drawFloor(view) {
   if (trail.length > TRAIL_POINTS) trail.shift();
 
   frameView(view.walls);
-  byId("walls").setAttribute("d", view.walls.map((wall) => `M${wall}`).join(""));
-  byId("trail").setAttribute("points", trail.join(" "));
-  byId("robot").setAttribute("transform", `translate(${x} ${y}) rotate(${degrees(yaw)})`);
-  byId("lever").setAttribute("transform", `rotate(${degrees(leverAngle())})`);
+  update("walls", "d", view.walls.map((wall) => `M${wall}`).join(""));
+  update("trail", "points", trail.join(" "));
+  update("robot", "transform", `translate(${x} ${y}) rotate(${degrees(yaw)})`);
+  update("lever", "transform", `rotate(${degrees(leverAngle())})`);
   const pointer = held?.id === "handle" && pointerIn("world");
-  byId("leash").setAttribute("d", pointer ? `M${x} ${y}L${pointer.x} ${pointer.y}` : "");
+  update("leash", "d", pointer ? `M${x} ${y}L${pointer.x} ${pointer.y}` : "");
 }

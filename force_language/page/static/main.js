@@ -3,7 +3,7 @@
 
 import { announce, byId, element } from "./common/dom.js";
 import { postJson, Refusal } from "./common/server.js";
-import { drawFloor, hold, letGo } from "./floor.js";
+import { drawFloor, hold, letGo, update } from "./floor.js";
 
 const PERIOD_MS = 50;
 const DIAL_NEWTONS = 30, DIAL_RADIUS = 44;
@@ -14,11 +14,10 @@ const tab = crypto.getRandomValues(new Uint32Array(2)).join("-");
 function drawWrench(id, wrench, absent) {
   const [x, y, z, , , twist] = wrench ?? Array(6).fill(0);
   const turn = Math.abs(twist) < 0.2 ? "" : `, ${Math.abs(twist).toFixed(1)} N m ${twist > 0 ? "left" : "right"}`;
-  byId(id).textContent = wrench ? `${Math.hypot(x, y, z).toFixed(0)} N${turn}` : absent;
+  announce(id, wrench ? `${Math.hypot(x, y, z).toFixed(0)} N${turn}` : absent);
   const length = DIAL_RADIUS * Math.min(1, Math.hypot(x, y) / DIAL_NEWTONS);
-  const arrow = byId(`${id}-arrow`);
-  arrow.setAttribute("d", length > 1 ? `M0 0V${-length}m-6 7l6 -7l6 7` : "");
-  arrow.setAttribute("transform", `rotate(${(-Math.atan2(y, x) * 180) / Math.PI})`);
+  update(`${id}-arrow`, "d", length > 1 ? `M0 0V${-length}m-6 7l6 -7l6 7` : "");
+  update(`${id}-arrow`, "transform", `rotate(${(-Math.atan2(y, x) * 180) / Math.PI})`);
 }
 
 function drawLog(entries) {
@@ -34,7 +33,7 @@ function drawLog(entries) {
 function draw(view) {
   const blocked = view.blocks.length > 0 && !view.moving;
   announce("motion", blocked ? `Held still: ${view.blocks.join("; ")}` : view.moving ? "Moving" : "Ready to move");
-  byId("motion").className = blocked ? "blocked" : view.moving ? "moving" : "";
+  update("motion", "class", blocked ? "blocked" : view.moving ? "moving" : "");
   announce("state", view.state);
   drawWrench("touch", view.touch, "no sensor");
   drawWrench("command", view.command, "none");
