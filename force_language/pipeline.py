@@ -60,11 +60,11 @@ class Pipeline:
         self._monitor.feed(samples)
         self.reframed = self._reframer.apply(self._about_grip(samples))
         contacts = self.detector.feed(self.reframed)
-        residual = self.detector.readings
-        double_taps = self._taps.feed(residual)
+        readings = self.detector.readings
+        double_taps = self._taps.feed(readings)
         self._double_taps = self._double_taps[-10:] + double_taps
         said = [self._double_tap(contact) for contact in double_taps]
-        said += self._describe(contacts, residual.stamp.max(initial=-np.inf))
+        said += self._describe(contacts, readings.stamp.max(initial=-np.inf))
         if MIXED in self._monitor.present():
             self.detector.tare()  # the mix's bias is that of neither sensor
         return self._in_order(said)

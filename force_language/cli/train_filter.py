@@ -9,7 +9,7 @@ from force_language.contacts.weights import SIGNATURE, load_weights, write_weigh
 from force_language.recordings.settings import RecordingSettings
 from nonverbal_common.storage import check_output
 
-LEARNING_RATE, FINE_TUNING_RATE = 0.004, 0.001
+LEARNING_RATE, FINE_TUNING_RATE = 0.003, 0.0005
 
 
 def command(

@@ -37,7 +37,15 @@ ANGLES = [
     ((MEDIUM, BIAS), (SLOW, BIAS)),
     ((MEAN, PREVIOUS), (MEAN, FAST)),
 ]
-FEATURES = 2 * (len(VECTORS) + len(ANGLES) + 2)
+LENGTHS = 2 + len(VECTORS)
+"""With the slope and the jitter within the frame."""
+PRODUCTS = LENGTHS + len(ANGLES)
+FEATURES = 2 * (PRODUCTS + LENGTHS + 1)
+"""For force and torque: the products, and each length's usual size while nobody touches. Then how
+long the stream has run, and how long it has been touched."""
+USUAL_FRAMES = 75
+FREEZE = -0.85
+"""The logit of touching above which the bias stays, which is a probability of 0.3."""
 TORQUE_WEIGHT = 10.0
 """Newtons that one newton metre counts for."""
 RESOLUTION = 0.02
@@ -48,7 +56,7 @@ LAGS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 90, 128])
 # The outputs, all logits.
 TOUCHED = slice(0, 16)  # somebody touched within each lag; a push's pauses count as touching
 BEGAN = slice(16, 32)  # a stroke began within each lag
-TOUCHING = TOUCHED.start
+TOUCHING, JUST_TOUCHED = 0, 2
 PRESSING = 32  # the person's wrench is not zero now
 ON_TOP = 33  # the stroke is made on top of a resting hand
 LOADED = 34  # the sensor carries a load that may be taken off again
@@ -89,7 +97,6 @@ def _linear_part() -> Array:
 
 
 _LINEAR_PART = _linear_part()
-_LENGTHS, _PRODUCTS = FEATURES // 2 - len(ANGLES), FEATURES // 2
 _INVERSE_LENGTHS = -0.5 * np.array([[0, 0, *(v in pair for v in VECTORS)] for pair in ANGLES])
 _SUM_AXES = np.repeat(np.diag([1, TORQUE_WEIGHT**2]), 3, axis=0)
 _TOWARD_BIAS = (1 - UNLOADED_GAIN) * np.eye(LEVELS)[UNLOADED] + UNLOADED_GAIN * np.eye(LEVELS)[BIAS]
@@ -109,10 +116,13 @@ class ContactFilter:
         self.bias, self._unloaded = self.levels[..., BIAS, :], self.levels[..., UNLOADED, :]
         streams = reading.shape[:-1]
         self._vectors = np.empty((*streams, len(_LINEAR_PART), 6))
-        self._sides = np.split(self._vectors, [LEVELS, LEVELS + _PRODUCTS], axis=-2)
-        self._dots = np.empty((*streams, _PRODUCTS, 2))
-        self._lengths_and_angles = np.split(self._dots, [_LENGTHS], axis=-2)
-        self._features = self._dots.reshape(*streams, FEATURES)
+        self._sides = np.split(self._vectors, [LEVELS, LEVELS + PRODUCTS], axis=-2)
+        pairs = np.zeros((*streams, FEATURES // 2, 2))
+        self._dots, self._usual, _ = np.split(pairs, [PRODUCTS, -1], axis=-2)
+        self._lengths, self._angles = np.split(self._dots, [LENGTHS], axis=-2)
+        self._features = pairs.reshape(*streams, FEATURES)
+        self._age, self._touched = self._features[..., -2:-1], self._features[..., -1:]
+        self._count = 0
 
         self._encoder, self._decoder, self._output = (
             (weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"])
@@ -136,7 +146,7 @@ class ContactFilter:
 
     def observe(self, frame: Array) -> Array:
         """Takes the frame into the levels, and returns the features."""
-        (levels, left, right), (lengths, angles) = self._sides, self._lengths_and_angles
+        (levels, left, right), lengths, angles = self._sides, self._lengths, self._angles
         self._frame[:] = frame
         np.matmul(_LINEAR_PART, self._state, out=self._vectors)
         self.levels[:] = levels
@@ -146,6 +156,8 @@ class ContactFilter:
         angles *= np.exp(_INVERSE_LENGTHS @ lengths)
         lengths *= 0.25
         lengths += 0.5 * math.log(self.sensitivity)
+        self._count += 1
+        self._age.fill(2 / (1 + self._count / USUAL_FRAMES))
         return self._features.astype(np.float32)
 
     def infer(self, features: Array) -> Array:
@@ -164,10 +176,12 @@ class ContactFilter:
         """It is frozen during a touch: over a long hold, the least leak would take in the hand."""
         shares = np.exp(outputs[..., None, MIX], dtype=float)
         mixed = (shares @ self.levels) / (shares @ _ONES)
-        negative = outputs < _ZERO
-        np.copyto(self.bias, mixed[..., 0, :], where=negative[..., TOUCHING, None])
-        moved = _TOWARD_BIAS @ self.levels
-        np.copyto(self._unloaded, moved, where=negative[..., LOADED, None])
+        untouched = outputs[..., TOUCHING, None] < FREEZE
+        np.copyto(self.bias, mixed[..., 0, :], where=untouched)
+        np.copyto(self._unloaded, _TOWARD_BIAS @ self.levels, where=outputs[..., LOADED, None] < 0)
+        usual = self._usual + (self._lengths - self._usual) / min(self._count, USUAL_FRAMES)
+        np.copyto(self._usual, usual, where=untouched[..., None])
+        np.copyto(self._touched, 0.98 * self._touched + 0.04, where=~untouched)
 
 
 def _linear(inputs: Array, weight: Array, bias: Array) -> Array:

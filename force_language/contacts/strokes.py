@@ -66,7 +66,7 @@ class StrokeTracker:
         self._outputs = np.zeros(net.OUTPUTS)
         self._stroke: _Stroke | None = None
         self._quiet = 0
-        self._last_start = self._last_end = -2 * int(LAGS[-1])
+        self._last_start = self._last_end = _LONG_AGO
 
     def advance(self, bins: Array) -> list[Contact]:
         """Takes (n, CHANNELS) bins, and returns the strokes that they end."""
@@ -101,7 +101,7 @@ class StrokeTracker:
         self._filter.sensitivity = max(1 / self.settings.threshold, 1)
         self._outputs = outputs = self._filter.step(readings)
         bias = self._filter.bias.copy()
-        if not self.touching and outputs[net.TOUCHING] > _ON:
+        if not self.touching and outputs[net.JUST_TOUCHED] > _ON:
             self.touching = bool(_sizes(readings - bias).max() > self.settings.threshold)
         pressing = self.touching and outputs[net.PRESSING] > 0
         self.history.append(Frame(bins, bias, pressing))
@@ -147,14 +147,15 @@ class StrokeTracker:
 
     def _close(self, end: int, *, goes_on: bool = False, cut_short: bool = False) -> list[Contact]:
         stroke, self._stroke = self._stroke, None
-        if not stroke or end <= stroke.start + 1:
+        if not stroke:
+            return []
+        if end <= stroke.start + 1:
+            self._last_start = _LONG_AGO
             return []
         self._last_end = end
         bins, wrench = self._cut(stroke, stroke.start, end)
         if not goes_on and not cut_short:
-            # The bias could not be followed under the hand: take it to have moved evenly.
-            moved = self.history[-1].bias - self._frame_before(stroke).bias
-            wrench = wrench - np.outer(np.linspace(0, 1, len(wrench)), moved)
+            wrench = _without_drift(wrench, self.history[-1].bias - self._frame_before(stroke).bias)
         if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
             return []
         (start, start_received), (stop, stop_received) = bins[[0, -1], TIME : RECEIVED + 1].tolist()
@@ -183,6 +184,7 @@ class StrokeTracker:
         return self.history[max(stroke.start - 1 - self.count + len(self.history), 0)]
 
 
+_LONG_AGO = -2 * int(LAGS[-1])
 _ON, _OFF = (np.log(p / (1 - p)) for p in (TOUCH_ON, TOUCH_OFF))
 
 
@@ -195,6 +197,16 @@ def _sizes(wrench: Array) -> Array:
     force, torque = np.linalg.norm(wrench.reshape(-1, 2, 3), axis=2).T
     sizes: Array = np.maximum(force, torque / LEVER)
     return sizes
+
+
+def _without_drift(wrench: Array, drift: Array) -> Array:
+    """The bias cannot be followed under a hand, so it is taken to have moved evenly.
+
+    A shift of over half the stroke's own size came at once, as a load does, and counts only in part.
+    """
+    share = min(_sizes(wrench).mean() / 2 / max(_sizes(drift)[0], 1e-9), 1)
+    corrected: Array = wrench - np.outer(np.linspace(0, share, len(wrench)), drift)
+    return corrected
 
 
 def _without_spikes(wrench: Array) -> Array:

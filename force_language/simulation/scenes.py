@@ -73,22 +73,22 @@ class Scene:
         if start < 0.04:  # exact zeros until the driver wakes, or an arm leaves a singularity
             self._asleep = duration(rng, 0.05, 8)
             return self._asleep + duration(rng, 1, 5)
-        if start < 0.68:
+        if start < 0.66:
             return duration(rng, 0.4, 5)
-        if start < 0.72:  # a gripper takes up its load
+        if start < 0.7:  # a gripper takes up its load
             fading = signals.plateau(rng, 1, rng.integers(90), duration(rng, 0.01, 0.6))
             force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 10))
-        elif start < 0.85:
-            force = (person.guiding if start < 0.74 else person.push)().force
-            force = force[rng.integers(len(force)) :][-800:]
+        elif start < 0.79:
+            force = person.push().force
+            force = force[rng.integers(len(force)) :]
         else:
-            lean = signals.plateau(rng, 1, duration(rng, 0.5, 14), duration(rng, 0.02, 3))
+            lean = signals.plateau(rng, 1, rng.integers(40, 1000), duration(rng, 0.03, 2.5))
             force = np.outer(lean, direction(rng) * log_uniform(rng, 3.5, 40))
             force = force if tared and rng.random() < 0.4 else person.swaying(force)
             if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.7:
                 self._touch(rng.integers(150, len(force) - 350), person.push())
         add_at(self.bias, 0, self._wrench(force, self._grip))
-        self.letting_go[: len(force) + RATE_HZ] = True
+        self.letting_go[max(len(force) - 100, 0) : len(force) + RATE_HZ] = True
         return len(force) + duration(rng, 1, 5)
 
     def _touch(self, start: int, touch: Touch) -> int:
@@ -112,15 +112,17 @@ class Scene:
         if aftermath < 0.1:  # the reading settles beside where it began
             shift = direction(rng) * min(peak * rng.uniform(0.03, 0.25), 4)
             self._shift_bias(max(start, end - duration(rng, 0.1, 2)), end, shift)
-        elif aftermath < (0.25 if len(force) < 100 else 0.14):  # a tool is taken, or handed over
+        elif aftermath < 0.28 and len(force) < rng.integers(
+            50, 250
+        ):  # a tool is taken, or handed over
             weight = direction(rng) * min(peak * rng.uniform(0.2, 1), 15)
             self._shift_load(max(start, end - duration(rng, 0.03, 0.3)), end, weight)
             self._rattle(end)
-        elif aftermath < 0.3:  # the base brakes, and the handle's inertia pushes on
+        elif 0.28 < aftermath < 0.36:  # the base brakes, and the handle's inertia pushes on
             inertia = signals.plateau(rng, 5, duration(rng, 0.1, 0.4), 10)
             way = force[-100:].sum(axis=0) / (np.abs(force[-100:]).sum() + 1)
             self._vibrate(end, np.outer(inertia, way * min(peak * rng.uniform(0.03, 0.15), 4)))
-        elif aftermath < 0.35:
+        elif aftermath > 0.95:
             self._rattle(end)
         return end
 
@@ -202,13 +204,13 @@ class Scene:
         elif motion < 0.51:
             wander = signals.coloured_noise(rng, length, log_uniform(rng, 0.2, 1.5))
             self.bias += self._wrench(wander * rng.uniform(0.1, 0.8), self._tool)
-        elif motion < 0.64:
-            self._trot(rng.choice([0, rng.integers(length)]))
-        elif motion < 0.7:
+        elif motion < 0.67:
+            self._trot(rng.choice([0, 0, rng.integers(length)]))
+        elif motion < 0.73:
             self._swing(
                 rng.choice([0, rng.integers(length)]), direction(rng), log_uniform(rng, 1, 9)
             )
-        elif motion < 0.74:  # a base rocks as it starts and stops
+        elif motion < 0.77:  # a base rocks as it starts and stops
             for start in rng.integers(length, size=length // 600 + 1):
                 rocking = signals.ringing(300, rng.uniform(1.5, 8), log_uniform(rng, 0.15, 0.7))
                 self._vibrate(start, np.outer(rocking, direction(rng) * log_uniform(rng, 0.7, 6)))
@@ -253,12 +255,15 @@ class Scene:
         reading[: self._asleep] = self.bias[: self._asleep] = 0
 
         bandwidth = rng.random()
-        if bandwidth < 0.16:  # a slow sensor, which the grid interpolates
-            period = RATE_HZ / rng.choice([50, log_uniform(rng, 3.5, 60)])
-            rows = np.arange(0, length + period, period)
+        if bandwidth < 0.2:  # a slow sensor, which the grid interpolates
+            period = RATE_HZ / rng.choice([50, log_uniform(rng, 3.5, 60), rng.uniform(3.5, 12)])
+            jitter = rng.choice([0, 0.4]) * rng.uniform(-1, 1, int(length / period) + 3)
+            rows = period * np.abs(np.arange(len(jitter)) + jitter)
             taken = reading[np.minimum(rows.astype(int), length - 1)]
-            reading = signals.resample(taken, np.arange(length) / period)
-        elif bandwidth < 0.26:
+            reading = signals.resample(
+                taken, np.interp(np.arange(length), rows, np.arange(len(rows)))
+            )
+        elif bandwidth < 0.29:
             reading = signals.low_pass(reading, log_uniform(rng, 0.01, 0.12))
         live = np.repeat([1, self._has_torque], 3)
         if rng.random() < 0.03:

@@ -39,6 +39,7 @@ class Person:
         A hand that swayed by less than `least_sway` newtons could not be told from a load.
         """
         self.rng, self._pushes, self._least_sway = rng, pushes, least_sway
+        self._strength = log_uniform(rng, 2, 7) if rng.random() < 0.1 else 1
 
     def push(self) -> Touch:
         rng = self.rng
@@ -50,20 +51,18 @@ class Person:
         if rng.random() < 0.2:
             force = signals.low_pass(force, rng.uniform(0.01, 0.06))
         distortion = signals.rotation(rng) + rng.normal(0, 0.08, (3, 3))
-        return Touch(
-            force @ distortion * rng.lognormal(0, 0.25) * (4 if rng.random() < 0.04 else 1)
-        )
+        return Touch(force @ distortion * rng.lognormal(0, 0.25) * self._strength)
 
     def light_push(self) -> Touch:
-        force = (self.push if self.rng.random() < 0.6 else self.press)().force
-        return Touch(force * self.rng.uniform(1.6, 3) / np.linalg.norm(force, axis=1).max())
+        force = (self.push if self.rng.random() < 0.5 else self.press)().force
+        return Touch(force * self.rng.uniform(1.7, 3) / np.linalg.norm(force, axis=1).max())
 
     def press(self) -> Touch:
         """Flat on top, and so short that it need not sway."""
         rng = self.rng
         rise, fall = duration(rng, 0.005, 0.6), duration(rng, 0.005, 0.6)
         envelope = signals.plateau(rng, rise, duration(rng, 0.25, 2.2), fall)
-        force = np.outer(envelope, direction(rng) * log_uniform(rng, 2, 120))
+        force = np.outer(envelope, direction(rng) * log_uniform(rng, 2, 40) * self._strength)
         return Touch(self.swaying(force) if rng.random() < 0.4 else force)
 
     def chain(self) -> Touch:
@@ -154,9 +153,13 @@ class Person:
     def swaying(self, force: Array) -> Array:
         """No hand keeps a force still: its size varies by a few percent, and mostly its aim too."""
         rng, length, manner = self.rng, len(force), self.rng.random()
-        if manner < 0.3:
-            hertz = log_uniform(rng, 0.2, 1.5) * rng.uniform(0.8, 1.25, 4)
-            sway = np.sin(2 * np.pi * (np.outer(np.arange(length) / 100, hertz) + rng.random(4)))
+        if manner < 0.4:
+            hertz, t = (
+                log_uniform(rng, 0.2, 0.8) * rng.uniform(0.6, 1.7, 4),
+                np.arange(length) / 100,
+            )
+            sway = np.sin(2 * np.pi * (np.outer(t, hertz) + rng.random(4)))
+            sway = sway if manner < 0.15 else sway @ rng.normal(0, 0.7, (4, 4))
         else:
             sway = signals.coloured_noise(rng, length, log_uniform(rng, 0.15, 1.5), 4)
             sway = signals.low_pass(sway, log_uniform(rng, 0.05, 0.3)) if manner < 0.7 else sway
@@ -208,7 +211,7 @@ KINDS: dict[Callable[[Person], Touch], float] = {
     Person.chain: 9,
     Person.held_push: 7,
     Person.hold: 4,
-    Person.guiding: 6,
+    Person.guiding: 8,
     Person.push_on_resting_hand: 4,
     Person.twist: 4,
     Person.shake: 4,

@@ -35,7 +35,7 @@ PASSES_PER_ROUND = 2
 PRESSING_FORCE, PRESSING_TORQUE = 0.7, 0.2
 SHORTEST_PUSH, SHORTEST_BACKGROUND = 0.05, 2
 """Seconds."""
-LETTING_GO_WEIGHT = 3.0
+LETTING_GO_WEIGHT = 2.5
 """Taking a release for a push is the worst mistake, so such frames count this much more."""
 
 
@@ -114,7 +114,7 @@ def train(
     rounds: int,
     *,
     start: Weights | None = None,
-    learning_rate: float = 0.004,
+    learning_rate: float = 0.003,
     seed: int = 0,
 ) -> Iterator[tuple[Weights, float]]:
     """The weights and the loss after each round.
@@ -129,7 +129,7 @@ def train(
         network.load_state_dict({name: torch.tensor(array) for name, array in start.items()})
     optimizer = _Muon(network)
     for done in range(rounds):
-        warm_up, decay = min((done + 1) / 5, 1), min(1.5 * (1 - done / rounds), 1)
+        warm_up, decay = min((done + 1) / 5, 1), 1 - done / rounds
         frames = SCENE_FRAMES[done % ROUNDS_PER_CYCLE]
         count = FRAMES_PER_ROUND // frames
         scenes = [Scene(rng, frames * BINS_PER_FRAME, pushes, backgrounds) for _ in range(count)]
@@ -193,4 +193,6 @@ def _loss(network: Network, runs: Runs) -> Tensor:
     shares = outputs[..., net.MIX].softmax(dim=-1)
     bias_error = (shares[..., None] * runs.level_errors).sum(dim=-2)
     newtons = (bias_error.square().sum(dim=-1) + 0.01).sqrt()
-    return ((mistakes @ _OUTPUT_WEIGHTS) * runs.importance + newtons.log1p()).mean()
+    # Taking a hand into the bias is hard to undo, while following a load late does no harm.
+    bias_loss = newtons.log1p() * (1 + 2 * runs.labels[..., net.TOUCHING])
+    return ((mistakes @ _OUTPUT_WEIGHTS) * runs.importance + bias_loss).mean()
