@@ -9,8 +9,6 @@ from force_language.contacts.weights import SIGNATURE, load_weights, write_weigh
 from force_language.recordings.settings import RecordingSettings
 from nonverbal_common.storage import check_output
 
-LEARNING_RATE, FINE_TUNING_RATE = 0.003, 0.0005
-
 
 def command(
     settings: RecordingSettings,
@@ -43,7 +41,7 @@ def command(
 
     pushes = [training.push_of(trial) for folder in datasets for trial in load_dataset(folder)]
     backgrounds = [run for path in untouched for run in training.read_background(path, settings)]
-    rate = LEARNING_RATE if weights is None else FINE_TUNING_RATE
+    rate = training.LEARNING_RATE if weights is None else training.FINE_TUNING_RATE
     steps = training.train(
         pushes, backgrounds, rounds, start=weights, learning_rate=rate, seed=seed
     )

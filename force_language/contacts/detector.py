@@ -87,7 +87,7 @@ class Detector:
 
     def finish(self) -> list[Contact]:
         """The stream has stopped: an open stroke ends. Feeding may go on, with the same bias."""
-        self._fed, self._newest = [], self._newest[:0]
+        self._fed, self._newest = [], np.empty((0, CHANNELS))
         return self._by_people(self._tracker.interrupt())
 
     def tare(self) -> None:

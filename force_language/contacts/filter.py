@@ -101,7 +101,8 @@ _INVERSE_LENGTHS = -0.5 * np.array([[0, 0, *(v in pair for v in VECTORS)] for pa
 _SUM_AXES = np.repeat(np.diag([1, TORQUE_WEIGHT**2]), 3, axis=0)
 _TOWARD_BIAS = (1 - UNLOADED_GAIN) * np.eye(LEVELS)[UNLOADED] + UNLOADED_GAIN * np.eye(LEVELS)[BIAS]
 _ONES, _ZERO, _HALF = np.ones((LEVELS, 6)), np.array(0, np.float32), np.array(0.5, np.float32)
-_GATE_SCALE = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), UNITS)  # sigmoid(x) = (1 + tanh(x/2)) / 2
+_GATE_SCALE = np.repeat([0.5, 0.5, 1, 0.5], UNITS).astype(np.float32)
+"""So that one tanh serves all gates: sigmoid(x) = (1 + tanh(x / 2)) / 2."""
 
 
 class ContactFilter:
@@ -132,7 +133,7 @@ class ContactFilter:
         offsets = weights["lstm.bias_ih_l0"] + weights["lstm.bias_hh_l0"]
         self._lstm = np.ascontiguousarray(gates.T * _GATE_SCALE), offsets * _GATE_SCALE
         self._cell = np.zeros((*streams, UNITS), np.float32)
-        self._both = np.zeros((*streams, 2 * UNITS), np.float32)
+        self._both: Array = np.zeros((*streams, 2 * UNITS), self._lstm[0].dtype)
         self._encoded, self._hidden = np.split(self._both, 2, axis=-1)
         self._tanh, self._sigmoid = np.empty((2, *streams, 4 * UNITS), np.float32)
         self._candidate = np.split(self._tanh, 4, axis=-1)[2]

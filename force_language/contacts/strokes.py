@@ -202,7 +202,7 @@ def _sizes(wrench: Array) -> Array:
 def _without_drift(wrench: Array, drift: Array) -> Array:
     """The bias cannot be followed under a hand, so it is taken to have moved evenly.
 
-    A shift of over half the stroke's own size came at once, as a load does, and counts only in part.
+    A shift of over half the stroke's size came at once, as a load does, and counts only in part.
     """
     share = min(_sizes(wrench).mean() / 2 / max(_sizes(drift)[0], 1e-9), 1)
     corrected: Array = wrench - np.outer(np.linspace(0, share, len(wrench)), drift)
@@ -213,5 +213,5 @@ def _without_spikes(wrench: Array) -> Array:
     if np.abs(wrench).max() < SPIKE:
         return wrench
     sizes = _sizes(wrench)
-    sound: Array = sizes <= max(SPIKE, 5 * np.sort(sizes)[-SPIKE_BINS:][0])
-    return wrench * sound[:, None]
+    limit = max(SPIKE, 5 * np.sort(sizes)[-SPIKE_BINS:][0])
+    return np.where(sizes[:, None] <= limit, wrench, 0)

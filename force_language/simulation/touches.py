@@ -45,7 +45,7 @@ class Person:
         rng = self.rng
         if not self._pushes or rng.random() < 0.2:
             return Touch(self._simulated_push())
-        force = self._pushes[rng.integers(len(self._pushes))]
+        force = self._pushes[int(rng.integers(len(self._pushes)))]
         rows = np.arange(0, len(force) - 1, log_uniform(rng, 0.75, 1.33))
         force = signals.resample(force, rows)
         if rng.random() < 0.2:
@@ -191,7 +191,7 @@ class Person:
 
     def _away_from(self, vector: Array) -> Array:
         """A direction at 90 degrees or more."""
-        angle = np.radians(self.rng.choice([90, 180, *self.rng.uniform(85, 180, 2)]))
+        angle = np.radians([90, 180, *self.rng.uniform(85, 180, 2).tolist()])[self.rng.integers(4)]
         across = signals.perpendicular(self.rng, vector)
         way: Array = np.cos(angle) * vector / math.hypot(*vector) + np.sin(angle) * across
         return way

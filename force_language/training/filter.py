@@ -6,10 +6,11 @@ a robot would, on fresh scenes, and then fits the network to the truth along tho
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -32,6 +33,7 @@ SCENE_FRAMES = (300, 600, 300, 600, 300, 600, 1500)
 ROUNDS_PER_CYCLE = len(SCENE_FRAMES)
 BATCHES_PER_ROUND = 16
 PASSES_PER_ROUND = 2
+LEARNING_RATE, FINE_TUNING_RATE = 0.003, 0.0005
 PRESSING_FORCE, PRESSING_TORQUE = 0.7, 0.2
 SHORTEST_PUSH, SHORTEST_BACKGROUND = 0.05, 2
 """Seconds."""
@@ -114,7 +116,7 @@ def train(
     rounds: int,
     *,
     start: Weights | None = None,
-    learning_rate: float = 0.003,
+    learning_rate: float = LEARNING_RATE,
     seed: int = 0,
 ) -> Iterator[tuple[Weights, float]]:
     """The weights and the loss after each round.
@@ -146,7 +148,7 @@ def train(
 
 
 def run_filter(weights: Weights, scenes: Sequence[Scene]) -> Runs:
-    def framed(name: str) -> Array:
+    def framed(name: str) -> Any:
         """(frames, scenes, bins, ...)"""
         arrays = [getattr(scene, name) for scene in scenes]
         return np.stack([a.reshape(-1, BINS_PER_FRAME, *a.shape[1:]) for a in arrays], axis=1)
@@ -172,11 +174,11 @@ def run_filter(weights: Weights, scenes: Sequence[Scene]) -> Runs:
     return Runs(*(torch.as_tensor(part, dtype=torch.float32) for part in parts))
 
 
-def _within_lags(events: Array) -> Array:
+def _within_lags(events: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For each frame and lag, whether there was an event that recently."""
     frames = np.arange(len(events))[:, None]
     latest = np.maximum.accumulate(np.where(events, frames, -LAGS[-1] - 1))
-    recent: Array = (frames - latest)[..., None] <= LAGS
+    recent: NDArray[np.bool_] = (frames - latest)[..., None] <= LAGS
     return recent
 
 

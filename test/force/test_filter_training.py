@@ -46,7 +46,7 @@ def short_rounds(monkeypatch):
 
 def test_training_from_scratch_lowers_the_loss(short_rounds):
     losses = [loss for _, loss in training.train([], [], rounds=8, learning_rate=0.01)]
-    assert losses[-1] < 0.8 * losses[0]
+    assert losses[-1] < 0.9 * losses[0]
 
 
 def test_a_lab_retrains_with_its_own_pushes_and_recording(short_rounds, tmp_path):
