@@ -14,9 +14,7 @@ def command(
     settings: RecordingSettings,
     datasets: Annotated[
         list[Path] | None,
-        typer.Argument(
-            help="Data sets of pushes, to add to simulated ones", metavar="[DATASET]..."
-        ),
+        typer.Argument(help="Data sets of pushes, to add to simulated ones", metavar="DATASET"),
     ] = None,
     untouched: Annotated[
         list[Path] | None,

@@ -21,7 +21,7 @@ from force_language.contacts.settings import ContactSettings
 from nonverbal_common.arrays import Array
 
 # Probabilities.
-TOUCH_ON, TOUCH_OFF = 0.8, 0.2
+TOUCH_ON, TOUCH_OFF = 0.8, 0.15
 FIRST_STROKE, NEXT_STROKE = 0.5, 0.8
 
 LEVER = 0.3

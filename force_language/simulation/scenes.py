@@ -74,7 +74,7 @@ class Scene:
         rng, person, tared = self._rng, self._person, math.hypot(*self._offset) < 2
         match self._pick(at_rest=62, abruptly=4, gripping=4, in_mid_push=9, under_a_lean=21):
             case "at_rest":
-                return duration(rng, 0.4, 5)
+                return 40 + self._row(rng.choice([400, self._length * 4 // 5]))
             case "abruptly" if tared:  # a log that was cut to one push
                 return self._touch(self._row(30), person.push()) + duration(rng, 1, 5)
             case "abruptly":  # exact zeros until the driver wakes, or an arm leaves a singularity
@@ -93,7 +93,7 @@ class Scene:
                 if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.7:
                     self._touch(150 + self._row(len(force) - 500), person.push())
         add_at(self.bias, 0, _wrench(force, self._grip))
-        self.letting_go[max(len(force) - RATE_HZ, 0) : len(force) + RATE_HZ] = True
+        self.letting_go[: len(force) + RATE_HZ] = True
         return len(force) + duration(rng, 1, 5)
 
     def _touch(self, start: int, touch: Touch) -> int:

@@ -179,7 +179,7 @@ class Person:
             parts.append(np.outer(self._swell(length), signals.perpendicular(rng, way)))
         elif rng.random() < 0.5:
             braking = self._swell(round(min(length, 100) * rng.uniform(0.3, 0.7)))
-            parts.append(np.zeros((rng.choice([0, rng.integers(40)]), 3)))
+            parts.append(np.zeros((rng.integers(2) * rng.integers(40), 3)))
             parts.append(np.outer(braking, -way * rng.uniform(0.1, 0.45)))
         force = peak * np.vstack(parts)
         return trimmed(self.swaying(force) if rng.random() < 0.6 else force, 0.3)
