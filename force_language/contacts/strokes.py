@@ -102,7 +102,9 @@ class StrokeTracker:
         self._outputs = outputs = self._filter.step(readings)
         bias = self._filter.bias.copy()
         if not self.touching and outputs[net.JUST_TOUCHED] > _ON:
-            self.touching = bool(_sizes(readings - bias).max() > self.settings.threshold)
+            # A tap may be over before the filter is sure of it.
+            recent = np.concatenate([*(frame.bins for frame in self.history[-2:]), bins])
+            self.touching = bool(_sizes(recent[:, WRENCH] - bias).max() > self.settings.threshold)
         pressing = self.touching and outputs[net.PRESSING] > 0
         self.history.append(Frame(bins, bias, pressing))
         self.count += 1
