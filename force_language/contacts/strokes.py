@@ -21,8 +21,8 @@ from force_language.contacts.settings import ContactSettings
 from nonverbal_common.arrays import Array
 
 # Probabilities.
-TOUCH_ON, TOUCH_OFF = 0.8, 0.15
-FIRST_STROKE, NEXT_STROKE = 0.5, 0.8
+TOUCH_ON, TOUCH_OFF = 0.75, 0.15
+FIRST_STROKE, NEXT_STROKE = 0.5, 0.85
 
 LEVER = 0.3
 """Metres. A torque passes `threshold` and `min_impulse` as a force at this distance would."""
@@ -105,6 +105,7 @@ class StrokeTracker:
             # A tap may be over before the filter is sure of it.
             recent = np.concatenate([*(frame.bins for frame in self.history[-2:]), bins])
             self.touching = bool(_sizes(recent[:, WRENCH] - bias).max() > self.settings.threshold)
+            self._quiet = 0
         pressing = self.touching and outputs[net.PRESSING] > 0
         self.history.append(Frame(bins, bias, pressing))
         self.count += 1

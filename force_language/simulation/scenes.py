@@ -258,6 +258,8 @@ class Scene:
             scale = self._noise * np.repeat([1, log_uniform(rng, 0.005, 0.12)], 3)
             reading += scale * rng.standard_normal((length, 6), np.float32)
         self._corrupt(reading)
+        if not self._offset.any() and rng.random() < 0.5:  # a dead band, or a simulator
+            reading[np.abs(reading) < rng.uniform(0.3, 1) * np.repeat([1, 0.1], 3)] = 0
         reading[: self._wakes_at] = self.bias[: self._wakes_at] = 0
 
         match self._pick(fast=71, slow=20, filtered=9):
