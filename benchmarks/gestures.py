@@ -85,7 +85,7 @@ def any_direction(rng: np.random.Generator) -> Array:
 def whole(example: Example, rng: np.random.Generator) -> Example:
     """A window made into a contact from rest to rest. A shake keeps its pace; the rest stretch."""
     wrench = np.hstack([example.force, example.couple])
-    count = round(RATE_HZ * np.exp(rng.uniform(np.log(0.7), np.log(8))))
+    count = round(RATE_HZ * np.exp(rng.uniform(np.log(0.55), np.log(8))))
     if example.kind == "shake":
         wrench = np.pad(wrench, [(0, count - len(wrench)), (0, 0)], "reflect")
     else:
@@ -101,7 +101,7 @@ def envelope(count: int, rng: np.random.Generator) -> Array:
 
 def varied(example: Example, rng: np.random.Generator) -> Example:
     """The same gesture by a weaker or stronger hand, on another robot and a noisier sensor."""
-    scale = np.exp(rng.uniform(np.log(0.3), np.log(2)))
+    scale = np.exp(rng.uniform(np.log(0.55 if example.kind == "shake" else 0.3), np.log(2)))
     force, couple = scale * example.force, scale * example.couple
     if example.kind == "push" and len(force) > RATE_HZ and rng.random() < 0.3:  # a gait
         size = rng.uniform(0, min(5, 0.6 * np.linalg.norm(force, axis=1).max()))
@@ -110,7 +110,7 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
         start = rng.integers(len(force) - RATE_HZ)
         force = force + np.pad(double_tap(rng)[0], [(start, len(force) - RATE_HZ - start), (0, 0)])
     if rng.random() < 0.3:  # a tool that rings
-        size = rng.uniform(0, min(4, 0.4 * np.linalg.norm(force, axis=1).max()))
+        size = rng.uniform(0, min(4, 0.6 * np.linalg.norm(force, axis=1).max()))
         ringing = size * oscillation(len(force), rng.uniform(8, 25), rng)
         force, couple = force + ringing, couple + np.cross(rng.normal(0, 0.05, 3), ringing)
     noise = np.exp(rng.uniform(np.log(0.02), np.log(0.8)))

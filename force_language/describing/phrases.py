@@ -121,8 +121,8 @@ class RecordingDescriber:
         waiting = next(odometry, None)
         tf = self._transforms if settings.frame and not settings.rotation else None
         for samples in open_recording(self._bag or self._path, settings, tf):
-            cuts = np.flatnonzero(np.diff(samples.received // PIECE)) + 1 if waiting else []
-            for start, end in pairwise([0, *cuts, len(samples)]):
+            cuts = np.flatnonzero(np.diff(samples.received // PIECE)) + 1
+            for start, end in pairwise([0, *(cuts if waiting else ()), len(samples)]):
                 until = samples.received[end - 1] + ODOMETRY_LEAD
                 while waiting and waiting[1] <= until:
                     self._pipeline.feed_odometry(*waiting[1:])

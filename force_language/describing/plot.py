@@ -131,7 +131,7 @@ class RecordingPlot:
                 curves[lane] = times - origin, values
         return curves
 
-    def _draw_contacts(self, strip: Sequence[Any], start: float, end: float) -> None:
+    def _draw_contacts(self, strip: Any, start: float, end: float) -> None:
         contacts = [each for each in self._contacts if each[1] > start and each[0] < end]
         spans = [(first, last - first) for first, last, _ in contacts]
         for axes in strip:

@@ -22,7 +22,7 @@ from nonverbal_common.ros.topics import EVENTS, SENSOR
 
 SILENCE = 1.5  # s without a usable sample that end a stream; the detector bridges shorter gaps
 QUEUE_SHARE = 0.1  # the rest is for the time that a batch takes, and for a late timer
-MAX_PIECES = 2
+MAX_PIECES = 4
 OWN_OUTPUTS = ("human_wrench", "wrench_command", "wrench_reference")
 
 
