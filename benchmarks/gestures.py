@@ -27,9 +27,9 @@ from nonverbal_common.arrays import Array
 
 RATE_HZ = 100
 GRIP = np.array([0, 0, 0.2])
-HIDDEN_UNITS = 16
+HIDDEN_UNITS, MEMBERS = 16, 3
 FOLDS = 8
-PUSH_PRIOR = 1.5
+PUSH_PRIOR = 2.0
 """Pushes are this much commoner in use than in the data, and a lost push costs more."""
 
 
@@ -85,7 +85,7 @@ def any_direction(rng: np.random.Generator) -> Array:
 def whole(example: Example, rng: np.random.Generator) -> Example:
     """A window made into a contact from rest to rest. A shake keeps its pace; the rest stretch."""
     wrench = np.hstack([example.force, example.couple])
-    count = round(RATE_HZ * np.exp(rng.uniform(np.log(0.55), np.log(8))))
+    count = round(RATE_HZ * np.exp(rng.uniform(np.log(0.7), np.log(8))))
     if example.kind == "shake":
         wrench = np.pad(wrench, [(0, count - len(wrench)), (0, 0)], "reflect")
     else:
@@ -101,7 +101,7 @@ def envelope(count: int, rng: np.random.Generator) -> Array:
 
 def varied(example: Example, rng: np.random.Generator) -> Example:
     """The same gesture by a weaker or stronger hand, on another robot and a noisier sensor."""
-    scale = np.exp(rng.uniform(np.log(0.55 if example.kind == "shake" else 0.3), np.log(2)))
+    scale = np.exp(rng.uniform(np.log(0.3), np.log(2)))
     force, couple = scale * example.force, scale * example.couple
     if example.kind == "push" and len(force) > RATE_HZ and rng.random() < 0.3:  # a gait
         size = rng.uniform(0, min(5, 0.6 * np.linalg.norm(force, axis=1).max()))
@@ -109,7 +109,7 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
     if len(force) > RATE_HZ and rng.random() < 0.15:  # taps that were not found
         start = rng.integers(len(force) - RATE_HZ)
         force = force + np.pad(double_tap(rng)[0], [(start, len(force) - RATE_HZ - start), (0, 0)])
-    if rng.random() < 0.3:  # a tool that rings
+    if example.kind == "push" and rng.random() < 0.3:  # a tool that rings
         size = rng.uniform(0, min(4, 0.6 * np.linalg.norm(force, axis=1).max()))
         ringing = size * oscillation(len(force), rng.uniform(8, 25), rng)
         force, couple = force + ringing, couple + np.cross(rng.normal(0, 0.05, 3), ringing)
@@ -121,6 +121,18 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
         couple=couple + rng.normal(0, noise / 20, force.shape),
         lever=any_lever(example.force * scale, rng),
     )
+
+
+def tug(rng: np.random.Generator) -> Example:
+    """A short pull that frees a tool: it rattles, knocks, and leaves its weight off."""
+    count, after, peak = rng.integers(30, 80), rng.integers(10, 40), rng.uniform(4, 20)
+    pull = np.outer(np.linspace(0, peak, count), any_direction(rng))
+    pull += rng.uniform(0, peak / 3) * oscillation(count, rng.uniform(7, 20), rng)
+    fading = np.exp(-np.arange(after) / rng.uniform(4, 15))[:, None]
+    knock = rng.uniform(0, 1.2) * fading * oscillation(after, rng.uniform(7, 25), rng)
+    force = np.vstack([pull, peak * (knock + rng.uniform(0, 0.5) * any_direction(rng))])
+    couple = np.cross(rng.normal(0, 0.03, 3), force)
+    return Example("simulated", rng.integers(FOLDS), "push", force, couple, GRIP)
 
 
 def oscillation(count: int, hz: float, rng: np.random.Generator) -> Array:
@@ -199,14 +211,22 @@ def tap_examples(backgrounds: list[Example], rng: np.random.Generator) -> tuple[
 
 
 def fit(features: Array, labels: Array, network: str) -> dict[str, Array]:
+    """A few networks side by side, whose mean logit varies less than any one's."""
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
-    model = MLPClassifier(
-        HIDDEN_UNITS, "tanh", solver="lbfgs", alpha=1, max_iter=250, random_state=0
-    )
+    options = {"solver": "lbfgs", "alpha": 1, "max_iter": 250}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit((features - mean) / scale, labels)
-    (w1, w2), (b1, b2) = model.coefs_, model.intercepts_
+        models = [
+            MLPClassifier(HIDDEN_UNITS, "tanh", random_state=seed, **options).fit(
+                (features - mean) / scale, labels
+            )
+            for seed in range(1 if network == TAPS else MEMBERS)
+        ]
+    w1, b1 = (
+        np.hstack([getattr(m, name)[0] for m in models]) for name in ("coefs_", "intercepts_")
+    )
+    w2 = np.vstack([model.coefs_[1] for model in models]) / len(models)
+    b2 = np.mean([model.intercepts_[1] for model in models], axis=0)
     if len(b2) == 1:  # two classes share one logit
         w2, b2 = w2 * [0, 1], b2 * [0, 1]
     b2[0] += np.log(PUSH_PRIOR) * (network != TAPS)
@@ -249,6 +269,7 @@ def main() -> None:
     real = list(windows(data / "gestures" / "windows.csv.gz"))
     study = list(study_pushes(data / "pushes", rng))
     made = [whole(example, rng) for example in real] + [simulated(rng) for _ in range(1500)]
+    made += [tug(rng) for _ in range(300)]
     examples = real + 3 * study + [varied(example, rng) for example in made + 3 * study]
     quiet = np.zeros((RATE_HZ, 3))
     backgrounds = [Example("rest", n % FOLDS, "", quiet, quiet, GRIP) for n in range(400)]
