@@ -38,6 +38,7 @@ class Frame(NamedTuple):
     """(4, CHANNELS)"""
     bias: Array
     pressing: bool
+    loaded: bool
 
 
 @dataclass
@@ -107,7 +108,7 @@ class StrokeTracker:
             self.touching = bool(_sizes(recent[:, WRENCH] - bias).max() > self.settings.threshold)
             self._quiet = 0
         pressing = self.touching and outputs[net.PRESSING] > 0
-        self.history.append(Frame(bins, bias, pressing))
+        self.history.append(Frame(bins, bias, pressing, outputs[net.LOADED] > 0))
         self.count += 1
         self._quiet = 0 if pressing else self._quiet + 1
         return self._follow_contact() if self.touching else []
@@ -158,7 +159,11 @@ class StrokeTracker:
         self._last_end = end
         bins, wrench = self._cut(stroke, stroke.start, end)
         if not goes_on and not cut_short:
-            wrench = _without_drift(wrench, self.history[-1].bias - self._frame_before(stroke).bias)
+            before = self._frame_before(stroke)
+            drift = self.history[-1].bias - before.bias
+            if before.loaded and _sizes(wrench).max() < 1.5 * _sizes(drift)[0]:
+                return []  # no more than a change in the load, which may point against it
+            wrench = _without_drift(wrench, drift)
         if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
             return []
         (start, start_received), (stop, stop_received) = bins[[0, -1], TIME : RECEIVED + 1].tolist()

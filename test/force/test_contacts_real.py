@@ -63,9 +63,7 @@ def test_a_recording_gives_its_pushes(name, expected):
 
 
 def test_a_load_held_for_a_minute_gets_a_phrase_and_its_removal_none():
-    found = contacts(recorded("suction_no_definitions"))
-    assert directions(found)[0] == "up"
-    assert found[-1].end < 90
+    assert directions(contacts(recorded("suction_no_definitions"))) == ["up"]
 
 
 def test_each_slow_twist_is_one_contact():
