@@ -45,7 +45,7 @@ def classify_contact(wrench: Array, *, about_grip: bool, weights: Weights | None
     if faint and np.linalg.norm(left.sum(axis=0)) < pulses.sum() / 2:
         return "tap" if taps == 1 else "double tap"
     network = NO_TORQUE if wrench.shape[1] == 3 else KNOWN_GRIP if about_grip else UNKNOWN_GRIP
-    chances = predict(contact_features(steady), weights or _shipped(), network)
+    chances = predict(contact_features(wrench), weights or _shipped(), network)
     return KINDS[int(np.argmax(chances))]
 
 
