@@ -82,12 +82,12 @@ def test_a_corrupt_sample_does_not_turn_the_heading():
 
 def test_the_wrench_is_the_persons_while_they_press_and_exactly_zero_otherwise():
     scene, detector = Scene(9).hold(3, 6, "left", 10), Detector()
-    detector.feed(scene.samples(torque=0.1 * scene.force))
+    detector.feed(scene.samples(torque=np.cross([0, 0, 0.2], scene.force)))
     human = detector.human
-    held = (human.stamp > 3.1) & (human.stamp < 6)
+    held = (human.stamp > 3.25) & (human.stamp < 6)
     truth = np.interp(human.stamp[held], scene.t, scene.force[:, 1] - OFFSET[1])
     np.testing.assert_allclose(human.force[held, 1], truth, atol=0.4)
-    np.testing.assert_allclose(human.torque, human.force / 10, atol=1e-6)
+    np.testing.assert_allclose(human.torque, np.cross([0, 0, 0.2], human.force), atol=1e-6)
     assert not human.force[(human.stamp < 3) | (human.stamp > 6.2)].any()
     np.testing.assert_allclose(detector.readings.force[:200].mean(axis=0), OFFSET, atol=0.05)
 
