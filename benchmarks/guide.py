@@ -20,7 +20,7 @@ from force_language.motion.admittance import Admittance, effort_of
 from force_language.motion.guidance import Guide, GuideSettings
 from force_language.samples import Samples
 from force_language.simulation.closed_loop import ClosedLoop
-from force_language.simulation.hand import Hand
+from force_language.simulation.hand import PATHS, Hand, Walk
 from force_language.simulation.robot import PERIOD, SimulatedRobot
 from nonverbal_common.arrays import Array
 
@@ -58,6 +58,33 @@ def starts() -> Iterator[tuple[str, str]]:
         speed = loop.run(15, lambda t, n=newtons: hand(n, t))[-300:, 0].mean()
         backward = abs(loop.run(3)[:, 0].clip(max=0).sum()) * PERIOD
         yield f"{newtons} N for 15 s", f"{speed:.3f} m/s; let go, backs up {backward:.3f} m"
+
+
+def stops() -> Iterator[tuple[str, str]]:
+    """From full speed, with 20 ms more for the topics."""
+    for cause in ("letting go", "a message on stop", "a double tap", "stale input"):
+        loop = on_open_floor(delay=0.02)
+        loop.run(2, lambda t: hand(38, t))
+        if cause == "a double tap":
+            loop.run(0.3, lambda t: 38 + 20 * (t % 0.25 < 0.05))
+        elif cause == "a message on stop":
+            loop.guide.stop(cause, loop.robot.time)
+        loop.sensing = cause != "stale input"
+        rows = loop.run(2, lambda t, on=cause != "letting go": on * hand(38, t + 2))
+        # A hand that goes on pushing this hard slides the base even once its wheels are held.
+        took = (np.flatnonzero(rows[:, 0]).max() + 2) * PERIOD
+        yield cause, f"zero after {took:.2f} s; {furthest(rows[:60]):.3f} m gone at 0.6 s"
+
+
+def walks() -> Iterator[tuple[str, str]]:
+    for name, path_from in PATHS.items():
+        loop = ClosedLoop(robot := SimulatedRobot(), delay=0.05)
+        robot.lead(Walk(path := path_from(robot.grip), Hand(robot.grip)))
+        while robot.walk and robot.time < 90:
+            loop.run(1)
+        loop.run(1)
+        said = ", ".join(utterance.description.phrase for utterance in loop.said)
+        yield name, f"ends {math.dist(robot.grip, path[-1]):.2f} m from the goal; says {said}"
 
 
 def disturbances() -> Iterator[tuple[str, str]]:
@@ -167,7 +194,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     print("| scene | result |\n|---|---|")
-    for part in (starts(), disturbances(), stability(), lightness(data)):
+    for part in (starts(), stops(), walks(), disturbances(), stability(), lightness(data)):
         for scene, result in part:
             print(f"| {scene} | {result} |", flush=True)
 

@@ -21,6 +21,8 @@ class ClosedLoop:
         """`delay` is the seconds that a velocity takes to reach the wheels."""
         self.robot, self.guide = robot, Guide(GuideSettings(), robot.time)
         self.said: list[Utterance] = []
+        self.sensing = True
+        """Clear it to cut the guide off from the person's wrench."""
         self._pipeline = Pipeline(load_model(), PipelineSettings(grip=GRIP))
         self._link = deque([np.zeros(4)] * round(delay / PERIOD))
         self.run(WARM_UP)
@@ -34,10 +36,13 @@ class ClosedLoop:
         for step in range(round(seconds / PERIOD)):
             robot.push[0] = push(step * PERIOD)
             reading, now = robot.step()[None], np.array([robot.time])
-            self.said += self._pipeline.feed(Samples(now, now, reading[:, :3], reading[:, 3:]))
+            said = self._pipeline.feed(Samples(now, now, reading[:, :3], reading[:, 3:]))
+            self.said += said
+            if any(utterance.description.kind == "double tap" for utterance in said):
+                self.guide.stop("a double tap", robot.time)
             felt = self._pipeline.human_wrench
             torques = np.zeros_like(felt.force) if felt.torque is None else felt.torque
-            for wrench in np.hstack([felt.force, torques]):
+            for wrench in np.hstack([felt.force, torques]) if self.sensing else ():
                 self.guide.feel(wrench, robot.time)
             twist = self.guide.step(robot.time)
             self._link.append(twist)
