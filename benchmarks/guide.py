@@ -62,11 +62,15 @@ def starts() -> Iterator[tuple[str, str]]:
 
 def stops() -> Iterator[tuple[str, str]]:
     """From full speed, with 20 ms more for the topics."""
-    for cause in ("letting go", "a message on stop", "a double tap", "stale input"):
+    taps = {
+        "a double tap": lambda t: 38 + 20 * math.sin(math.pi * min(t % 0.25 / 0.05, 1)),
+        "a double tap of square pulses": lambda t: 38 + 20 * (t % 0.25 < 0.05),
+    }
+    for cause in ("letting go", "a message on stop", "stale input", *taps):
         loop = on_open_floor(delay=0.02)
         loop.run(2, lambda t: hand(38, t))
-        if cause == "a double tap":
-            loop.run(0.3, lambda t: 38 + 20 * (t % 0.25 < 0.05))
+        if cause in taps:
+            loop.run(0.3, taps[cause])
         elif cause == "a message on stop":
             loop.guide.stop(cause, loop.robot.time)
         loop.sensing = cause != "stale input"
