@@ -125,7 +125,6 @@ def train(
     """
     rng, pushes = np.random.default_rng(seed), [trimmed(push) for push in pushes]
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     network = Network()
     if start is not None:
         network.load_state_dict({name: torch.tensor(array) for name, array in start.items()})
@@ -136,6 +135,7 @@ def train(
         count = FRAMES_PER_ROUND // frames
         scenes = [Scene(rng, frames * BINS_PER_FRAME, pushes, backgrounds) for _ in range(count)]
         runs, losses = run_filter(network.weights(), scenes), []
+        torch.set_flush_denormal(True)  # faster, but it changes all of this thread's arithmetic
         for _ in range(PASSES_PER_ROUND):
             for batch in torch.randperm(count).chunk(min(BATCHES_PER_ROUND, count // 12)):
                 loss = _loss(network, Runs(*(part[:, batch] for part in runs)))
@@ -144,6 +144,7 @@ def train(
                 nn.utils.clip_grad_norm_(network.parameters(), 0.5)
                 optimizer.step(learning_rate * warm_up * decay)
                 losses.append(loss.item())
+        torch.set_flush_denormal(False)
         yield network.weights(), float(np.mean(losses))
 
 

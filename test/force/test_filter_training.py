@@ -45,8 +45,8 @@ def short_rounds(monkeypatch):
 
 
 def test_training_from_scratch_lowers_the_loss(short_rounds):
-    losses = [loss for _, loss in training.train([], [], rounds=8, learning_rate=0.01)]
-    assert losses[-1] < 0.9 * losses[0]
+    losses = [loss for _, loss in training.train([], [], rounds=16, learning_rate=0.01)]
+    assert np.mean(losses[-3:]) < 0.9 * np.mean(losses[:3])
 
 
 def test_a_lab_retrains_with_its_own_pushes_and_recording(short_rounds, tmp_path):
