@@ -170,6 +170,8 @@ def double_tap(rng: np.random.Generator) -> tuple[Array, Array]:
     peaks = rng.uniform(0.1, 0.11) + np.array([0, rng.uniform(max(0.12, width + 0.06), 0.5)])
     since, power = t[:, None] - peaks, rng.uniform(1, 2)
     pulses = np.cos(np.pi * np.clip(since / width, -0.5, 0.5)) ** power
+    if power < 1.4 and 0.025 < width < 0.07:  # flat on top, as a fingertip that dwells
+        pulses = 1.0 * (np.abs(since) < width / 2)
     after, ring = (
         np.maximum(since - width / 2, 0),
         max(rng.uniform(-1, 1), 0) * min(0.02 / width, 0.6),

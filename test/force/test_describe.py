@@ -256,9 +256,9 @@ def test_a_real_bag_with_jittering_stamps_gives_its_eight_presses():
         ("hammer_handover.csv", ["up"]),
     ],
 )
-def test_real_recordings_read_as_their_labels(name, expected):
+def test_real_recordings_have_their_labels_main_direction(name, expected):
     said = [each.description for each in describe_recording(real_data("recordings") / name)]
-    # One of the pulls is 26 degrees off, and so nearer to "right up".
+    # Only the main axis: one pull reads "right up", and the hammer's tug "backward up".
     assert all(each.phrase.endswith(words) for each, words in zip(said, expected, strict=True))
 
 

@@ -16,7 +16,7 @@ from force_language.pipeline import Pipeline
 from force_language.samples import Samples
 from force_language.simulation.streams import random_phrases, simulate_stream
 from nonverbal_common.errors import NonverbalError
-from support.streams import OFFSET, Scene
+from support.streams import OFFSET, Scene, known_fault
 
 MODEL = load_model()
 
@@ -137,6 +137,18 @@ def test_taps_are_told_once_alone_and_during_a_push(rate_hz, chunk):
     found = heard(scene.samples(), chunk * rate_hz // 100)
     assert words(found) == ["tap", "double tap", "double tap", "left"]
     assert found[2].contact.start == pytest.approx(9, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "held"),
+    [(0.03, 0), (0.05, 0), (0.06, 0), (0.03, 20), (0.05, 20),
+     known_fault(0.06, 20, reason="a long flat tap on a push has no one peak")],
+)  # fmt: skip
+def test_two_flat_topped_taps_are_a_double_tap(seconds, held):
+    scene = Scene(8).hold(2, 6, "forward", held)
+    for time in (4, 4.25):
+        scene.force[:, 2] -= 15 * scene.during(time, time + seconds)
+    assert words(heard(scene.samples())).count("double tap") == 1
 
 
 def test_steady_footfalls_stop_being_double_taps():
