@@ -32,7 +32,7 @@ demo: .venv/ros.done
 	@tools/isolated python -u tools/demo.py $${BAG:+"$$BAG"} $${TOPIC:+--topic "$$TOPIC"} $${RATE:+--rate "$$RATE"}
 
 test: all
-	HF_HUB_OFFLINE=1 tools/isolated pytest -q -rs -n 2 $(ARGS)
+	HF_HUB_OFFLINE=1 OMP_NUM_THREADS=1 tools/isolated pytest -q -rs -n 2 $(ARGS)
 
 soak: all
 	HF_HUB_OFFLINE=1 tools/isolated pytest -q -rsP -m soak --timeout 1800 $(ARGS)

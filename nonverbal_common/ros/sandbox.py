@@ -4,6 +4,7 @@ The demo, the benchmarks and the tests all run the nodes this way.
 """
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -165,6 +166,7 @@ def sandbox(folder: Path) -> Iterator[Sandbox]:
     cleanup = ExitStack()
     try:
         domain = cleanup.enter_context(domain_id(filter(_is_quiet, SANDBOX_DOMAINS).__next__))
+        _remove_stale_shared_memory(domain)
         context = Context()
         context.init(args=[], domain_id=domain)
         cleanup.callback(context.try_shutdown)
@@ -175,11 +177,27 @@ def sandbox(folder: Path) -> Iterator[Sandbox]:
         cleanup.close()
 
 
+def _ports(domain: int) -> range:
+    """Those of the domain's first sixteen participants."""
+    first = 7410 + 250 * domain
+    return range(first, first + 32)
+
+
 def _is_quiet(domain: int) -> bool:
     """Whether no DDS participant on this machine, such as the robot's own, is on the domain."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        try:
-            probe.bind(("127.0.0.1", 7410 + 250 * domain))  # the first participant's port
-        except OSError:
-            return False
+    for port in _ports(domain):
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                return False
     return str(domain) != os.environ.get("ROS_DOMAIN_ID")
+
+
+def _remove_stale_shared_memory(domain: int) -> None:
+    """A killed process can leave a Fast DDS port locked, and its next owner would hear nothing."""
+    for file in Path("/dev/shm").glob("*fastrtps_port*"):
+        port = re.search(r"port(\d+)", file.name)
+        if port and int(port[1]) in _ports(domain):
+            with suppress(OSError):
+                file.unlink()

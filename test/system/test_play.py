@@ -125,6 +125,7 @@ def test_a_drag_and_a_request_end_when_their_tab_goes(open_console):
     expect(logged(watcher, "stop")).to_have_count(stops + 1)
 
 
+@pytest.mark.soak
 def test_a_port_in_use_is_named(link):
     port = re.search(r":(\d+)", link)[1]
     done = subprocess.run([*PLAY, "--port", port], capture_output=True, text=True)
