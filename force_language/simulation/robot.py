@@ -12,7 +12,7 @@ from nonverbal_common.arrays import Array
 
 PERIOD = 0.01  # of the sensor, and of `step`
 SENSOR_FRAME = "handle"
-SENSOR_POSITION = (0.22, 0.0, 0.3)  # in base_link, with the same axes
+SENSOR_POSITION = (0.22, 0.0, 0.17)  # in base_link, with the same axes
 GRIP = (0.0, 0.0, 0.1)  # from the sensor
 
 WHEEL_RADIUS = 0.098
@@ -112,7 +112,7 @@ class SimulatedRobot:
         for _ in range(substeps):
             self._touch()
             mujoco.mj_step(self._model, self._data)
-            reading -= self._data.sensordata  # MuJoCo gives the mast's wrench on the handle
+            reading -= self._data.sensordata  # MuJoCo gives the base's wrench on the handle
         self._bias += DRIFT * math.sqrt(PERIOD) * SENSOR_SCALE * self._rng.normal(size=6)
         return reading / substeps + self._bias + NOISE * SENSOR_SCALE * self._rng.normal(size=6)
 

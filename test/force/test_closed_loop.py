@@ -11,11 +11,6 @@ from force_language.simulation.closed_loop import ClosedLoop
 from force_language.simulation.hand import PATHS, Hand, Walk
 from force_language.simulation.robot import PERIOD, SimulatedRobot
 
-HELD_FORCE_BECOMES_BIAS = pytest.mark.xfail(
-    strict=True,
-    reason="the filter takes the hand's dead-still 45 N for bias, and its easing for a push",
-)
-
 
 def test_the_hand_leads_it_through_the_door_and_it_stops_when_let_go():
     loop = ClosedLoop(robot := SimulatedRobot(), delay=0.05)
@@ -42,8 +37,8 @@ def test_it_stops_within_twenty_centimetres_of_letting_go_at_full_speed():
     [
         (100, 0.05, 4),
         (1000, 0.05, 4),
-        pytest.param(5000, 0.05, 8, marks=HELD_FORCE_BECOMES_BIAS),
-        (1000, 0.3, 14),
+        (5000, 0.05, 8),
+        (1000, 0.3, 18),
     ],
 )
 def test_a_hand_that_holds_still_is_not_shaken_for_long(stiffness, delay, settles_in):

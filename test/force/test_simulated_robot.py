@@ -50,6 +50,18 @@ def test_the_sensor_feels_the_handles_inertia():
     assert impulse[0] == pytest.approx(-0.6 * 0.5, abs=0.06)
 
 
+def test_it_brakes_and_stands_under_the_hardest_pull_of_a_hand():
+    robot = SimulatedRobot(walls=False)
+    robot.push[0] = Hand.max_force
+    for speed in np.linspace(0, 0.5, 100):
+        run(robot, PERIOD, speed)
+    start = robot.pose[0]
+    for speed in np.linspace(0.5, 0, 33):
+        run(robot, PERIOD, speed)
+    run(robot, 2)
+    assert robot.pose[0] - start == pytest.approx(0.085, abs=0.015)
+
+
 def test_a_wall_stops_it():
     robot = SimulatedRobot()
     run(robot, 15, speed=0.3)

@@ -206,7 +206,7 @@ def test_the_phrases_match_the_strokes(ros):
 
 @pytest.mark.parametrize(
     ("stiffness", "delay", "settles_in"),
-    [(100, 0.05, 5), (1000, 0.05, 5), (5000, 0.05, 10), (1000, 0.3, 16)],
+    [(100, 0.05, 5), (1000, 0.05, 5), (5000, 0.05, 10), (1000, 0.3, 19)],
 )
 def test_a_hand_that_holds_still_is_not_shaken_for_long(ros, stiffness, delay, settles_in):
     lab = Lab(ros, delay, walls=False, hand_stiffness=stiffness)
