@@ -1,4 +1,4 @@
-"""From a force sample to `cmd_vel`: the law alone, the `guide` node, and the whole chain."""
+"""From a wrench to `cmd_vel`: the law and the node. `force_nodes` times the whole chain."""
 
 import itertools
 import math
@@ -83,14 +83,8 @@ def measure(folder: Path) -> Iterator[Row]:
     with sandbox(folder) as ros:
         ros.run([sys.executable, "-c", RELAY])
         relay = np.percentile(latencies_ms(ros, "human_wrench", 100), 99)
-    for topic, rate_hz in [("human_wrench", 100), ("wrench", 100), ("wrench", 1000)]:
-        with sandbox(folder) as ros:
-            ros.start("guide", estop_topic="")
-            if topic == "wrench":
-                ros.start("force_to_phrase")
-            slowest = np.percentile(latencies_ms(ros, topic, rate_hz), 99)
-        work = f"`{topic}` at {rate_hz} Hz to `cmd_vel`, 99th percentile"
-        if topic == "wrench":
-            yield Row(work, "two nodes", slowest, "ms", at_most=20)
-        else:
-            yield Row(work, "node", slowest, "ms", relay, "a bare relay")
+    with sandbox(folder) as ros:
+        ros.start("guide", estop_topic="")
+        slowest = np.percentile(latencies_ms(ros, "human_wrench", 100), 99)
+    work = "`human_wrench` at 100 Hz to `cmd_vel`, 99th percentile"
+    yield Row(work, "node", slowest, "ms", relay, "a bare relay")
