@@ -2,6 +2,8 @@
 
 import shutil
 import socket
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -16,15 +18,16 @@ from nonverbal_common.ros.sandbox import Sandbox
 from support.applying import Sender
 from support.robots import parameter_file, start_planned, start_stand_in
 
+SERVER = "fast-discovery-server"
+
 
 @pytest.fixture
 def served(ros, tmp_path, monkeypatch):
     """A sandbox whose every process is a client of a server on loopback."""
-    server = shutil.which("fast-discovery-server") or pytest.skip("needs Fast DDS's tools")
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    ros.run([server, "-i", "0", "-l", "127.0.0.1", "-p", str(port)])
+    ros.run([SERVER, "-i", "0", "-l", "127.0.0.1", "-p", str(port)])
     monkeypatch.setenv("ROS_DISCOVERY_SERVER", f"127.0.0.1:{port}")
     domain, context = int(ros.environment["ROS_DOMAIN_ID"]), Context()
     context.init(args=[], domain_id=domain)
@@ -34,7 +37,16 @@ def served(ros, tmp_path, monkeypatch):
     context.try_shutdown()
 
 
-def test_a_spot_is_felt_heard_and_obeyed(served):
+@pytest.mark.skipif(not shutil.which(SERVER), reason="needs Fast DDS's tools")
+def test_a_spot_is_felt_heard_and_obeyed(tmp_path):
+    """In a process of its own: one that has been a server's client may find no peers afterwards."""
+    options = ["-o", "python_functions=spot_scene", "--basetemp", tmp_path / "scene"]
+    command = [sys.executable, "-m", "pytest", "-q", *options, __file__]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout
+
+
+def spot_scene(served):
     """Its force and its e-stop are not of the types that the nodes try first."""
     ros, file = served, parameter_file("spot")
     phrases = ros.listen(ForcePhrase, "force_phrase")
