@@ -34,6 +34,7 @@ if(BUILD_TESTING)
   # The installed nodes at work. `make test` runs all the tests, with what more they need.
   find_package(ament_cmake_pytest REQUIRED)
   # With no plugins: one that pip brings along, such as anyio's, can crash Ubuntu's older pytest.
+  set(ENV{PYTEST_DISABLE_PLUGIN_AUTOLOAD} 1)  # or ament finds no pytest, and adds no test
   ament_add_pytest_test(installed test/system/test_installed.py
     ENV PYTEST_ADDOPTS=--noconftest PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
     WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" TIMEOUT 240)
