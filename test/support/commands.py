@@ -1,9 +1,13 @@
-"""The installed commands, run as a user runs them."""
+"""The commands, given their arguments as a user gives them."""
 
+import io
+import logging
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 
 def command_line(program, *arguments):
@@ -11,13 +15,26 @@ def command_line(program, *arguments):
 
 
 def run(program, *arguments, typed="", env=None):
-    return subprocess.run(
-        command_line(program, *arguments),
-        input=typed,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        text=True,
-    )
+    """In this process, which spares the start-up. With `env`, even `{}`, in one of its own."""
+    line = command_line(program, *arguments)
+    if env is not None:
+        return subprocess.run(
+            line, input=typed, env=os.environ | env, capture_output=True, text=True
+        )
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
+    with (
+        patch.multiple(sys, argv=line, stdin=io.StringIO(typed), stdout=stdout, stderr=stderr),
+        patch.object(logging.root, "handlers", []),  # so that the program sets up its own
+    ):
+        try:
+            import_module(f"{program.replace('-', '_')}.cli").main()
+        except SystemExit as ending:
+            status = ending.code or 0
+    if isinstance(status, str):
+        print(status, file=stderr)
+        status = 1
+    printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
+    return subprocess.CompletedProcess(line, status, *printed)
 
 
 def output(program, *arguments, **options):
