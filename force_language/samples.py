@@ -29,6 +29,12 @@ class Samples:
         torque = None if self.torque is None else self.torque[rows]
         return Samples(self.stamp[rows], self.received[rows], self.force[rows], torque, self.frame)
 
+    @property
+    def wrench(self) -> Array:
+        """(n, 6): the force, and then the torque or zeros."""
+        torque = np.zeros_like(self.force) if self.torque is None else self.torque
+        return np.concatenate([self.force, torque], axis=1)
+
     def chunks(self, size: int) -> Iterator["Samples"]:
         return (self[first : first + size] for first in range(0, len(self), size))
 

@@ -11,8 +11,7 @@ from force_language.motion.guidance import GuideSettings
 from force_language.motion.watchdog import WatchdogSettings
 from force_language.page.settings import ConsoleSettings
 from force_language.recordings.settings import ReplaySettings
-from force_language.ros.settings import ForceToPhraseSettings
-from force_language.ros.wrench_stream import PhraseToForceSettings
+from force_language.ros.settings import ForceToPhraseSettings, PhraseToForceSettings
 from force_language.simulation.settings import SimulatedRobotSettings
 from nonverbal_common.launch_plan import ARGUMENTS
 from nonverbal_common.settings import Settings

@@ -15,7 +15,7 @@ from rclpy.action import ActionClient
 from std_msgs.msg import Bool, Empty, String
 
 from benchmarks.speed.row import Row, median_ms
-from force_language.ros.wrench_messages import wrench_array
+from force_language.ros.messages import wrench_array
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import Sandbox, sandbox
 from nonverbal_common.ros.topics import MatchedSubscription

@@ -13,10 +13,10 @@ from visualization_msgs.msg import MarkerArray
 
 from force_language.models.translator import load_model
 from force_language.pipeline import Utterance
-from force_language.ros import messages
+from force_language.ros import phrase_messages as messages
 from force_language.ros.force_source import ForceSource
+from force_language.ros.messages import stamp, wrench_message
 from force_language.ros.settings import ForceToPhraseSettings
-from force_language.ros.wrench_messages import wrench_message
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import Health, SuiteNode
 
@@ -115,7 +115,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         if len(wrench := self._pipeline.human_wrench):
             # The sensor's computer may keep another time, so only the age within the batch is its.
             age = max(self._source.newest - wrench.received[0], 0.0)
-            header = Header(stamp=messages.stamp(self.now() - age), frame_id=wrench.frame)
+            header = Header(stamp=stamp(self.now() - age), frame_id=wrench.frame)
             torque = np.zeros(3) if wrench.torque is None else wrench.torque
             self._wrenches.publish(wrench_message(np.append(wrench.force, torque), header))
 

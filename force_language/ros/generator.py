@@ -1,7 +1,6 @@
 """Requests to forces for a node's coroutines: at once for common words, later for rare ones."""
 
 import concurrent.futures
-from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from rclpy.task import Future
@@ -11,13 +10,11 @@ from force_language.language.spelling import english_words
 from force_language.models.rare_adverbs import RareAdverbs
 from force_language.models.translator import load_model
 from force_language.motion.profile import ForceProfile
-
-if TYPE_CHECKING:
-    from force_language.ros.wrench_stream import PhraseToForceSettings
+from force_language.ros.settings import PhraseToForceSettings
 
 
 class Generator:
-    def __init__(self, node: Node, settings: "PhraseToForceSettings") -> None:
+    def __init__(self, node: Node, settings: PhraseToForceSettings) -> None:
         self.model = load_model(settings.model, settings.person)
         english_words()  # now, so that the first typo does not hold up a stream of wrenches
         self.model.read("up")  # likewise loads the parser
@@ -26,9 +23,7 @@ class Generator:
         self._pending: dict[concurrent.futures.Future[ForceProfile], Future] = {}
         self._answered = node.create_guard_condition(self._resume)
 
-    async def generate(
-        self, text: str | Request, settings: "PhraseToForceSettings"
-    ) -> ForceProfile:
+    async def generate(self, text: str | Request, settings: PhraseToForceSettings) -> ForceProfile:
         request = self.model.read(text)
         if not self.model.needs_language_model(request):
             return self.model.generate(request, settings, settings.rate)

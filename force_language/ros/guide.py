@@ -10,8 +10,7 @@ from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from force_language.motion.guidance import Guide, GuideSettings
-from force_language.ros.messages import vector
-from force_language.ros.wrench_messages import wrench_array
+from force_language.ros.messages import age_of, vector, wrench_array
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.interlock import Interlock, StopTopic
@@ -81,8 +80,7 @@ class GuideNode(SuiteNode[GuideSettings]):
         self._pass_on(self._guide.command, message)
 
     def _pass_on(self, take: Callable[..., None], message: WrenchStamped) -> None:
-        stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
-        age = self.now() - stamp if stamp else 0.0
+        age = age_of(message.header, self.now())
         take(wrench_array(message), time.monotonic(), message.header.frame_id, age)
 
     def _step(self) -> None:

@@ -18,7 +18,8 @@ from force_language.models.translator import load_model
 from force_language.motion.profile import ForceProfile
 from force_language.ros.generator import Generator
 from force_language.ros.messages import vector
-from force_language.ros.wrench_stream import PhraseToForceSettings, WrenchStream
+from force_language.ros.settings import PhraseToForceSettings
+from force_language.ros.wrench_stream import WrenchStream
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.interlock import Position
 from nonverbal_common.ros.interlock import Interlock, StopTopic

@@ -4,53 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
-from pydantic import model_validator
 from rclpy.duration import Duration
 from std_msgs.msg import Header
 
-from force_language.describing.settings import ModelSettings
-from force_language.language.own_words import WordSettings
 from force_language.motion.playback import ZERO, Playback
-from force_language.motion.profile import ForceProfile, Limits
-from force_language.ros.messages import stamp
-from force_language.ros.settings import TransformSettings
+from force_language.motion.profile import ForceProfile
+from force_language.ros.messages import stamp, wrench_array, wrench_message
+from force_language.ros.settings import PhraseToForceSettings
 from force_language.ros.transform_listener import TransformListener
-from force_language.ros.wrench_messages import wrench_array, wrench_message
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
 from nonverbal_common.ros.topics import SENSOR, MatchedSubscription
-from nonverbal_common.settings import setting
-from nonverbal_common.topic_names import TopicOrNone
 
 FINAL_ZEROS = 3  # a best-effort controller may miss one
 MAX_TRANSFORM_AGE = 0.4  # s
-
-
-class PhraseToForceSettings(WordSettings, TransformSettings, Limits, ModelSettings):
-    frame: str = setting("", "The frame that words refer to.")
-    command_frame: str = setting(
-        "", "The frame to send wrenches in, through tf; empty for the same as `frame`."
-    )
-    rate: float = setting(100.0, "How often a wrench is sent.", unit="Hz", within=(40, 1000))
-    estop_topic: TopicOrNone = setting(
-        "emergency_stop",
-        "A Bool, or Spot's EStopStateArray. Nothing is applied unless it is known to be released."
-        " Empty: run without an emergency stop.",
-    )
-    resist_force: float = setting(
-        4.0,
-        "A person who pushes back harder than this ends the request. Raise it for firm guidance.",
-        unit="N",
-        within=(0.5, 1000),
-        live=True,
-    )
-
-    @model_validator(mode="after")
-    def _has_a_frame_to_turn_from(self) -> "PhraseToForceSettings":
-        if self.command_frame and not self.frame:
-            raise ValueError("command_frame needs frame, the one that words refer to")
-        return self
 
 
 class WrenchStream:

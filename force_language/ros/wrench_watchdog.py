@@ -8,7 +8,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import Header
 
 from force_language.motion.watchdog import Watchdog, WatchdogSettings
-from force_language.ros.wrench_messages import wrench_array, wrench_message
+from force_language.ros.messages import age_of, wrench_array, wrench_message
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.interlock import Interlock
 from nonverbal_common.ros.node import Health, SuiteNode
@@ -66,8 +66,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
             number = 0 if self.count_publishers(self._input.topic_name) > 1 else self._commands
         blocked = self._interlock.blocked()
         header, was_pushing = command.header, self._pushing
-        stamped = header.stamp.sec + header.stamp.nanosec / 1e9
-        age = self.now() - stamped if stamped else 0.0
+        age = age_of(header, self.now())
         fault = self._watchdog.hear(wrench_array(command), age, number, time.monotonic())
         if fault := blocked or fault:
             self._interrupt(fault, was_pushing)

@@ -40,9 +40,7 @@ class ClosedLoop:
             self.said += said
             if any(utterance.description.kind == "double tap" for utterance in said):
                 self.guide.stop("a double tap", robot.time)
-            felt = self._pipeline.human_wrench
-            torques = np.zeros_like(felt.force) if felt.torque is None else felt.torque
-            for wrench in np.hstack([felt.force, torques]) if self.sensing else ():
+            for wrench in self._pipeline.human_wrench.wrench if self.sensing else ():
                 self.guide.feel(wrench, robot.time)
             twist = self.guide.step(robot.time)
             self._link.append(twist)

@@ -5,7 +5,7 @@ import pytest
 from geometry_msgs.msg import WrenchStamped
 from std_msgs.msg import Empty, Header, String
 
-from force_language.ros.wrench_messages import wrench_message
+from force_language.ros.messages import wrench_message
 from nonverbal_common.ros.node import LATCHED
 from nonverbal_common.ros.sandbox import sandbox
 from nonverbal_common.ros.topics import Delivery

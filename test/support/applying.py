@@ -7,7 +7,7 @@ from nonverbal_hri.srv import GenerateForce
 from rclpy.action import ActionClient
 from std_msgs.msg import Empty, String
 
-from force_language.ros.wrench_messages import wrench_array
+from force_language.ros.messages import wrench_array
 from support.sensors import Diagnostics, set_parameter
 
 LONG = "forward for ten seconds"
