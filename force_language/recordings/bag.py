@@ -24,12 +24,12 @@ def bag_samples(
     topic = force_topic(bag, settings.topic)
     tf = [] if transforms is None else _tf_topics(bag, topic)
     for stretch in bag.batches([topic, *tf]):
-        if transforms is not None:
+        if transforms:
             for name in tf:
-                batch, encoding = stretch[name], bag.channels[name].encoding
-                transforms.add(batch.data, batch.times, name.endswith("static"), encoding)
-        forces, channel = stretch[topic], bag.channels[topic]
-        yield from decode_wrenches(forces.data, channel.type, forces.times, channel.encoding)
+                times, data = stretch[name]
+                transforms.add(data, times, name.endswith("static"), bag.channels[name].encoding)
+        times, data = stretch[topic]
+        yield from decode_wrenches(data, bag.topics[topic], times, bag.channels[topic].encoding)
 
 
 def force_topic(bag: Bag, wanted: str = "") -> str:

@@ -8,9 +8,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from nonverbal_common.bags.container import Channel, DamageError, Row
 from nonverbal_common.bags.splits import find_splits, opened
 from nonverbal_common.errors import NonverbalError
@@ -27,6 +24,10 @@ DRIVER_TYPES = {
 }
 
 
+Batch = tuple[list[float], list[bytes]]
+"""Consecutive messages of one topic: their times and their bytes."""
+
+
 @dataclass(frozen=True)
 class Message:
     topic: str
@@ -34,14 +35,6 @@ class Message:
     time: float
     """Seconds by the recorder's clock."""
     data: bytes
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Consecutive messages of one topic, undecoded."""
-
-    times: NDArray[np.float64]
-    data: list[bytes]
 
 
 class Bag:
@@ -75,11 +68,8 @@ class Bag:
             stretch = {}
             for topic in topics:
                 numbers = {number for number, channel in channels.items() if channel.topic == topic}
-                own = (
-                    rows if len(numbers) == len(channels) else [r for r in rows if r[1] in numbers]
-                )
-                times = np.array([row[0] for row in own], dtype=float) / 1e9
-                stretch[topic] = Batch(times, [row[2] for row in own])
+                own = [row for row in rows if row[1] in numbers]
+                stretch[topic] = [row[0] / 1e9 for row in own], [row[2] for row in own]
             yield stretch
 
     def decode(self, message: Message) -> Any:
@@ -127,7 +117,7 @@ def _in_time_order(chunks: Iterable[list[Row]]) -> Iterator[list[Row]]:
     """Merge chunks that come in the order of their starts, but may overlap, into batches."""
     time = itemgetter(0)
     held: list[Row] = []
-    held_bytes = 0
+    held_bytes, damage = 0, None
     try:
         for rows in filter(None, chunks):
             rows.sort(key=time)
@@ -138,10 +128,12 @@ def _in_time_order(chunks: Iterable[list[Row]]) -> Iterator[list[Row]]:
                 held, held_bytes = held[due:], 0
             held += rows
             held_bytes += len(rows) * len(rows[0][2])
-    except Exception:
-        yield from filter(None, [sorted(held, key=time)])
-        raise
-    yield from filter(None, [sorted(held, key=time)])
+    except Exception as error:  # the rows before the damage come first
+        damage = error
+    if held:
+        yield sorted(held, key=time)
+    if damage:
+        raise damage
 
 
 @lru_cache(maxsize=256)

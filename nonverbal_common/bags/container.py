@@ -1,11 +1,13 @@
-"""What the modules for the three kinds of bag file have in common."""
+"""What the modules for the three kinds of bag file have in common.
 
-from collections.abc import Collection, Iterator
+Each has `channels(file)`, which yields numbered `Channel`s, and `chunks(file, wanted)`, which
+yields the `Row`s of those channels, in lists that come in the order of their starts.
+"""
+
+import bz2
 from dataclasses import dataclass
-from typing import BinaryIO, Protocol
 
 MAX_CHUNK_BYTES = 500_000_000
-TOO_LARGE = f"has a record larger than the limit of {MAX_CHUNK_BYTES:,} bytes"
 
 Row = tuple[int, int, bytes]
 """A message: nanoseconds by the recorder's clock, its channel's number, and its bytes."""
@@ -34,18 +36,9 @@ class Channel:
         return cls(topic, kind, encoding, definition)
 
 
-class Container(Protocol):
-    """A module that reads one kind of file."""
-
-    def channels(self, file: BinaryIO) -> Iterator[tuple[int, Channel]]: ...
-
-    def chunks(self, file: BinaryIO, wanted: Collection[int]) -> Iterator[list[Row]]:
-        """The messages of those channels, in lists that come in the order of their starts."""
-
-
 def checked_size(size: int) -> int:
     if size > MAX_CHUNK_BYTES:
-        raise DamageError(TOO_LARGE)
+        raise DamageError(f"has a record larger than the limit of {MAX_CHUNK_BYTES:,} bytes")
     return size
 
 
@@ -53,18 +46,13 @@ def decompress(packed: bytes, compression: str, size: int) -> bytes:
     """At most `size` bytes; of data that is cut short, as much as can be had."""
     if compression in ("", "none"):
         return packed
-    import bz2
-
     import lz4.frame
     import zstandard
 
-    try:
-        if compression == "zstd":
-            return zstandard.ZstdDecompressor().stream_reader(packed).read(checked_size(size))
-        if compression == "lz4":
-            return lz4.frame.LZ4FrameDecompressor().decompress(packed, checked_size(size))
-        if compression == "bz2":
-            return bz2.BZ2Decompressor().decompress(packed, checked_size(size))
-    except (OSError, RuntimeError, zstandard.ZstdError) as error:
-        raise DamageError(f"is damaged ({error})") from None
+    if compression == "zstd":
+        return zstandard.ZstdDecompressor().stream_reader(packed).read(checked_size(size))
+    if compression == "lz4":
+        return lz4.frame.LZ4FrameDecompressor().decompress(packed, checked_size(size))
+    if compression == "bz2":
+        return bz2.BZ2Decompressor().decompress(packed, checked_size(size))
     raise DamageError(f"uses an unknown compression, {compression!r:.30}")

@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from types import ModuleType
+from typing import IO, Any
 
 from pydantic import RootModel
 
-from nonverbal_common.bags.container import Container, DamageError
+from nonverbal_common.bags.container import DamageError
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 
@@ -36,8 +37,6 @@ def is_bag(path: Path) -> bool:
 
 def find_splits(path: Path) -> list[Path]:
     """Found by name, since a recorder that is killed writes no metadata.yaml."""
-    if not path.exists():
-        raise NonverbalError(f"cannot read {path}: No such file or directory")
     folder = path.parent if path.name == "metadata.yaml" else path
     if not folder.is_dir():
         return [path]
@@ -77,31 +76,29 @@ def _listed_splits(folder: Path) -> list[str]:
 
 
 @contextmanager
-def opened(split: Path) -> Iterator[tuple[Container, BinaryIO]]:
+def opened(split: Path) -> Iterator[tuple[ModuleType, IO[bytes]]]:
     """Whatever stops the file from being read, while it is open too, is an error that names it."""
     try:
         with ExitStack() as stack:
-            file: BinaryIO = stack.enter_context(split.open("rb"))
+            file: IO[bytes] = stack.enter_context(split.open("rb"))
             if split.suffix.lower() == ".zstd":
-                copy = stack.enter_context(tempfile.NamedTemporaryFile())
-                file = _unpacked(file, cast(BinaryIO, copy))
+                file = _unpacked(file, stack.enter_context(tempfile.NamedTemporaryFile()))
             start = file.read(16)
             names = [name for magic, name in CONTAINERS.items() if start.startswith(magic)]
             if not names:
                 raise DamageError("is not a ROS bag" if start else "is empty, or cut short")
-            container = cast(Container, importlib.import_module(f"{__package__}.{names[0]}"))
-            yield container, file
+            yield importlib.import_module(f"{__package__}.{names[0]}"), file
     except DamageError as error:
         raise NonverbalError(f"{split} {error}") from None
-    except OSError as error:
-        raise NonverbalError(f"cannot read {split}: {error.strerror}") from None
     except ImportError:
         raise
     except Exception as error:  # the libraries raise anything on a damaged file
+        if reason := getattr(error, "strerror", None):
+            raise NonverbalError(f"cannot read {split}: {reason}") from None
         raise NonverbalError(f"{split} is cut short or damaged ({error!r:.200})") from None
 
 
-def _unpacked(packed: BinaryIO, copy: BinaryIO) -> BinaryIO:
+def _unpacked(packed: IO[bytes], copy: IO[bytes]) -> IO[bytes]:
     """Of a file that is cut short, as much as can be had. Its container then notices the cut."""
     import zstandard
 

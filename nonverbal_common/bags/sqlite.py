@@ -17,7 +17,7 @@ TABLE_LEAF_PAGE = b"\x0d"
 
 
 def channels(file: BinaryIO) -> Iterator[tuple[int, Channel]]:
-    with _connect(file.name, _read_only(file)) as database:
+    with _connect(file.name) as database:
         definitions = {}
         if database.execute("PRAGMA table_info(message_definitions)").fetchall():
             definitions = dict(
@@ -40,9 +40,9 @@ def chunks(file: BinaryIO, wanted: Collection[int]) -> Iterator[list[Row]]:
     page_size, pages = struct.unpack(">16xH10xI", file.read(32))
     page_size = 65536 if page_size < 512 else page_size
     whole_pages = file.seek(0, os.SEEK_END) // page_size
-    if whole_pages < pages and not _has_log(file):
+    if whole_pages < pages and not _has_log(file.name):
         yield from _salvaged(file, page_size, whole_pages, query)
-    with _connect(file.name, _read_only(file)) as database:
+    with _connect(file.name) as database:
         cursor = database.execute(f"{query} ORDER BY timestamp")
         while rows := cursor.fetchmany(BATCH_ROWS):
             yield rows
@@ -56,7 +56,7 @@ def _salvaged(file: BinaryIO, page_size: int, pages: int, query: str) -> Iterato
     with tempfile.NamedTemporaryFile() as copy:
         shutil.copyfile(file.name, copy.name)
         copy.truncate(pages * page_size)
-        with _connect(copy.name, "mode=rw") as database:
+        with _connect(copy.name, writing=True) as database:
             database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             for page in range(2, pages + 1):
                 file.seek((page - 1) * page_size)
@@ -70,18 +70,15 @@ def _salvaged(file: BinaryIO, page_size: int, pages: int, query: str) -> Iterato
     raise DamageError
 
 
-def _has_log(file: BinaryIO) -> bool:
+def _has_log(name: str) -> bool:
     """A recorder that was killed leaves its last messages in a write-ahead log."""
-    return Path(f"{file.name}-wal").exists()
+    return Path(f"{name}-wal").exists()
 
 
-def _read_only(file: BinaryIO) -> str:
-    return "mode=ro" if _has_log(file) else "immutable=1"
-
-
-def _connect(name: str, mode: str) -> "closing[sqlite3.Connection]":
-    # A generator may be finished by another thread than the one that started it.
+def _connect(name: str, writing: bool = False) -> "closing[sqlite3.Connection]":
+    mode = "mode=rw" if writing else "mode=ro" if _has_log(name) else "immutable=1"
     uri = f"{Path(name).resolve().as_uri()}?{mode}"
+    # A generator may be finished by another thread than the one that started it.
     database = sqlite3.connect(uri, uri=True, check_same_thread=False)
     # With this, SQLite opens a file that is shorter than its header says.
     database.execute("PRAGMA writable_schema = ON")

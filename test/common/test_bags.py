@@ -182,6 +182,16 @@ def test_the_open_chunk_of_a_killed_ros1_recorder_is_read(tmp_path):
     assert numbers_until_error(active) == (50, f"{active} is cut short")
 
 
+def test_a_ros1_chunk_that_is_zeroed_in_part_is_not_passed_over(tmp_path):
+    file = write_bag(tmp_path / "run", texts(50), "ros1")
+    data = bytearray(file.read_bytes())
+    place = data.index(b"\3\0\0\00020 ") + 7
+    data[place : place + 100] = bytes(100)
+    file.write_bytes(data)
+    count, error = numbers_until_error(file)
+    assert count == 21 and "run.bag is damaged" in error
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
