@@ -17,6 +17,8 @@ from nonverbal_common.tables.headings import Heading, is_unit
 SEPARATORS = ("\t", ";", ",", " ")
 HEAD_LINES = 200
 BLOCK_LENGTH = MAX_LINE_LENGTH = 1_000_000
+# A small file may unpack to the first, plus the second times its size.
+FREE_EXPANSION, MAX_EXPANSION = 20_000_000, 200
 NOT_TEXT = "is not a table of UTF-8 text: from a spreadsheet, save it as 'CSV UTF-8'"
 MAX_COLUMNS = 10_000
 NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
@@ -69,6 +71,7 @@ def blocks(path: Path) -> Iterator[str]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
+            allowed = FREE_EXPANSION + MAX_EXPANSION * path.stat().st_size
             while block := file.read(BLOCK_LENGTH):
                 block += _rest_of_row(file, in_quotes=block.count('"') % 2)
                 if "\0" in block:  # a logger that loses power leaves them after its last rows
@@ -78,6 +81,10 @@ def blocks(path: Path) -> Iterator[str]:
                 if len(block) - block.rfind("\n", 0, -1) > MAX_LINE_LENGTH + 2:
                     raise NonverbalError(
                         f"{path} has a line longer than the limit of {MAX_LINE_LENGTH:,} characters"
+                    )
+                if (allowed := allowed - len(block)) < 0:
+                    raise NonverbalError(
+                        f"{path} unpacks to more than the limit of {MAX_EXPANSION} times its size"
                     )
                 yield block
     except UnicodeDecodeError:

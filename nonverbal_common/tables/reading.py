@@ -3,9 +3,10 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,23 +16,26 @@ from numpy.typing import NDArray
 
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables.headings import factor, known_units
-from nonverbal_common.tables.layout import Layout, blocks, find_layout
+from nonverbal_common.tables.layout import FREE_EXPANSION, Layout, blocks, find_layout
 from nonverbal_common.tables.writing import unguarded
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ROWS, MAX_LENGTH, MAX_TEXT_LENGTH = 10_000_000, 1_000_000_000, 10_000
-# What a small file may grow to, by gzip or by rows far shorter than the header.
-FREE_EXPANSION, MAX_CHARACTERS_PER_BYTE, MAX_CELLS_PER_CHARACTER = 20_000_000, 200, 4
+MAX_CELLS_PER_CHARACTER = 4  # rows far shorter than the header make many cells of little text
 HAND_EDITED_COLUMNS = 50
 """In a wider table, cells beyond the last column are not taken for a slip, and are ignored."""
-NO_NUMBER = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none")
+NO_NUMBER = ("", "na", "n/a", "#n/a", "null", "none")
 DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(e[-+]?\d+)?", re.IGNORECASE)
 HUNDREDS = re.compile(r"[-+]?[1-9]\d\d")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # `ros2 topic echo` prints this among its rows.
 LOSS_NOTICE = r"A message was lost!!!|\ttotal count.*"
+
+
+Checked = tuple[NDArray[Any], dict[str, NDArray[np.bool_]]]
+"""A column's values, and for each thing that a cell can be faulted for, the rows where it is."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,6 @@ class Column:
     @property
     def may_be_blank(self) -> bool:
         return self.kind is str if self.blank is None else self.blank
-
-
-class _CellError(Exception):
-    def __init__(self, faulty: NDArray[np.bool_], fault: str) -> None:
-        self.row, self.fault = int(np.argmax(faulty)), fault
 
 
 def read_table(path: Path, columns: Sequence[Column]) -> "pd.DataFrame":
@@ -84,15 +83,29 @@ def read_blocks(
 
     `exact` has Python convert the numbers, which is slower: pandas may get the last bit wrong.
     """
+    import pandas as pd
+
     numeric = [at for at, column in columns.items() if column.kind is not str]
     decimal = _decimal_mark([layout.first_cells(at) for at in numeric], layout.separator)
-    width = len(layout.headings)
-    texts = [at for at in [*columns, width] if exact or at not in numeric]
-    # The first column tells a row whose wanted cells are empty from an empty row.
-    wanted = sorted({0, *columns, width})
-    for line, text in _cleaned_blocks(layout):
-        for cells in _parsed(layout, line, text, wanted, texts, decimal):
-            yield from _converted(layout, columns, cells.dropna(how="all"), decimal)
+    as_text = [at for at in columns if exact or at not in numeric]
+    for first_line, text in _cleaned_blocks(layout):
+        cells, faults = _parsed(layout, first_line, text, columns, as_text, decimal)
+        values = {}
+        for at, column in columns.items():
+            if column.kind is str:
+                values[at], checks = _texts(cells[at], column)
+            else:
+                values[at], checks = _numbers(cells[at], column, decimal)
+                values[at] = values[at] * _factor(layout, at, column)
+            for fault, rows in checks.items():
+                for line, cell in cells[at][rows].head(1).items():
+                    shown = "the cell" if pd.isna(cell) else f"{str(cell)!r:.60}"
+                    faults.setdefault(line, f", column {layout.title(at)}: {shown} {fault}")
+        table = pd.DataFrame(values, index=cells.index)
+        if faults:
+            yield table[table.index < min(faults)]
+            raise NonverbalError(f"{layout.path}, line {min(faults)}{faults[min(faults)]}")
+        yield table
 
 
 def _cleaned_blocks(layout: Layout) -> Iterator[tuple[int, str]]:
@@ -104,10 +117,6 @@ def _cleaned_blocks(layout: Layout) -> Iterator[tuple[int, str]]:
         if not length:
             block = "".join(block.split("\n", layout.skipped)[layout.skipped :])
         length, end = length + len(block), line + block.count("\n")
-        if length > FREE_EXPANSION + MAX_CHARACTERS_PER_BYTE * path.stat().st_size:
-            raise NonverbalError(
-                f"{path} unpacks to more than the limit of {MAX_CHARACTERS_PER_BYTE} times its size"
-            )
         if end * len(layout.headings) > FREE_EXPANSION + MAX_CELLS_PER_CHARACTER * length:
             raise NonverbalError(
                 f"{path} is nearly empty: its rows and columns make more than the limit of"
@@ -118,68 +127,42 @@ def _cleaned_blocks(layout: Layout) -> Iterator[tuple[int, str]]:
 
 
 def _parsed(
-    layout: Layout, line: int, text: str, wanted: list[int], texts: list[int], decimal: str
-) -> Iterator["pd.DataFrame"]:
-    """With one column more than the table, which shows a row that has too many cells."""
+    layout: Layout, line: int, text: str, columns: Collection[int], as_text: list[int], decimal: str
+) -> tuple["pd.DataFrame", dict[Any, str]]:
+    """The cells of each row that has any, and what is wrong with whole rows, by line number."""
     import pandas as pd
 
-    width = len(layout.headings) + 1
-    full_row = layout.separator.join("0" * width)  # pandas takes the width from the first row
-
-    def parse(rows: int | None) -> "pd.DataFrame":
-        cells = pd.read_csv(
-            io.StringIO(full_row + text),
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            decimal=decimal or ".",
-            header=None,
-            usecols=wanted,
-            dtype=dict.fromkeys(texts, object),
-            keep_default_na=False,
-            na_values=[""],
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-            nrows=rows,
-        )
-        return cells.set_index(cells.index + line - 1).iloc[1:]
-
+    # One column more than the table has shows a row with too many cells. pandas takes the width
+    # from the first row, and the first column tells a row from an empty one.
+    width = len(layout.headings)
+    text = layout.separator.join("0" * (width + 1)) + text
+    parse = partial(
+        pd.read_csv,
+        sep=r"\s+" if layout.separator == " " else layout.separator,
+        decimal=decimal or ".",
+        header=None,
+        usecols=sorted({0, *columns, width}),
+        dtype=dict.fromkeys([*as_text, width], object),
+        keep_default_na=False,
+        na_values=[""],
+        skipinitialspace=True,
+        skip_blank_lines=False,
+        low_memory=False,
+    )
     try:
-        yield parse(None)
+        cells, faults = parse(io.StringIO(text)), {}
     except pd.errors.ParserError as error:
         if not (found := re.search(r"starting at row (\d+)", str(error))):
             raise NonverbalError(f"{layout.path}, from line {line}: {error}") from None
-        yield parse(int(found[1]))
-        place = f"{layout.path}, from line {line - 1 + int(found[1])}"
-        raise NonverbalError(f"{place}: a quote is opened and never closed") from None
-
-
-def _converted(
-    layout: Layout, columns: Mapping[int, Column], cells: "pd.DataFrame", decimal: str
-) -> Iterator["pd.DataFrame"]:
-    import pandas as pd
-
-    width, values = len(layout.headings), {}
-    if width <= HAND_EDITED_COLUMNS and len(too_long := cells.index[cells[width].notna()]):
-        line = too_long[0]
-        yield from _converted(layout, columns, cells[cells.index < line], decimal)
-        raise NonverbalError(
-            f"{layout.path}, line {line}: more cells than the table's {width} columns. Put quotes"
-            f" around any value that holds a {layout.separator!r}"
+        cells = parse(io.StringIO(text), nrows=int(found[1]))
+        faults = {line - 1 + len(cells): ": a quote is opened and never closed"}
+    cells = cells.set_index(cells.index + line - 1).iloc[1:].dropna(how="all")
+    if width <= HAND_EDITED_COLUMNS and (too_long := cells[width].first_valid_index()):
+        faults[too_long] = (
+            f": more cells than the table's {width} columns. Put quotes around any value that"
+            f" holds a {layout.separator!r}"
         )
-    for at, column in columns.items():
-        try:
-            if column.kind is str:
-                values[at] = _texts(cells[at], column)
-            else:
-                values[at] = _numbers(cells[at], column, decimal) * _factor(layout, at, column)
-        except _CellError as error:
-            yield from _converted(layout, columns, cells.iloc[: error.row], decimal)
-            line, cell = cells.index[error.row], cells[at].iloc[error.row]
-            shown = "the cell" if pd.isna(cell) else f"{str(cell)!r:.60}"
-            raise NonverbalError(
-                f"{layout.path}, line {line}, column {layout.title(at)}: {shown} {error.fault}"
-            ) from None
-    yield pd.DataFrame(values, index=cells.index)
+    return cells, faults
 
 
 def _factor(layout: Layout, at: int, column: Column) -> float:
@@ -192,55 +175,51 @@ def _factor(layout: Layout, at: int, column: Column) -> float:
     return found
 
 
-def _texts(cells: "pd.Series[Any]", column: Column) -> NDArray[np.object_]:
+def _texts(cells: "pd.Series[Any]", column: Column) -> Checked:
     codes, distinct = cells.fillna("").factorize()
     spelt = {choice.casefold(): choice for choice in column.choices}
-    texts = []
-    for code, cell in enumerate(distinct):
-        text, fault = unguarded(unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))), ""
-        if len(text) > MAX_TEXT_LENGTH:
-            fault = f"is over the limit of {MAX_TEXT_LENGTH:,} characters"
-        elif not text and not column.may_be_blank:
-            fault = "needs a value"
-        elif text and spelt and text.casefold() not in spelt:
-            fault = f"is not one of {', '.join(column.choices)}"
-        if fault:
-            raise _CellError(codes == code, fault)
-        texts.append(spelt.get(text.casefold(), text))
-    return np.array(texts, dtype=object)[codes]
+    plain = (unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")) for cell in distinct)
+    texts = np.array([spelt.get(text.casefold(), text) for text in map(unguarded, plain)], object)
+    lengths = np.array([len(text) for text in texts], int)[codes]
+    checks = {f"is over the limit of {MAX_TEXT_LENGTH:,} characters": lengths > MAX_TEXT_LENGTH}
+    if not column.may_be_blank:
+        checks["needs a value"] = lengths == 0
+    if spelt:
+        checks[f"is not one of {', '.join(column.choices)}"] = ~np.isin(
+            texts, ["", *column.choices]
+        )[codes]
+    return texts[codes], checks
 
 
-def _numbers(cells: "pd.Series[Any]", column: Column, decimal: str) -> NDArray[Any]:
-    values = _floats(cells, decimal)
-    if not column.may_be_blank and not np.isfinite(values).all():
-        raise _CellError(~np.isfinite(values), "needs a finite number")
+def _numbers(cells: "pd.Series[Any]", column: Column, decimal: str) -> Checked:
+    values, checks = _floats(cells, decimal)
+    if not column.may_be_blank:
+        checks["needs a finite number"] = ~np.isfinite(values)
     if column.kind is not int:
-        return values
-    if (broken := (values != np.round(values)) | (np.abs(values) > 2**53)).any():
-        raise _CellError(broken, "is not a whole number of at most 15 digits")
-    return values.astype(np.int64)
+        return values, checks
+    whole = (values == np.round(values)) & (np.abs(values) <= 2**53)
+    checks["is not a whole number of at most 15 digits"] = ~whole
+    return np.where(whole, values, 0).astype(np.int64), checks
 
 
-def _floats(cells: "pd.Series[Any]", decimal: str) -> NDArray[np.float64]:
-    if decimal != "," or cells.dtype.kind in "fiu":
+def _floats(cells: "pd.Series[Any]", decimal: str) -> Checked:
+    if cells.dtype.kind in "fiu" or (cells.dtype.kind != "b" and decimal != ","):
         with suppress(ValueError, OverflowError):
-            return cells.to_numpy(dtype=float)
+            return cells.to_numpy(dtype=float), {}
     texts = [
         unicodedata.normalize("NFKC", str(cell)).strip().replace("\N{MINUS SIGN}", "-")
         for cell in cells.fillna("")
     ]
     decimal = decimal or _decimal_mark([texts]) or "."
     swap = str.maketrans(",.", ".,") if decimal == "," else {}
-    values = np.full(len(texts), np.nan)
+    values, wrong = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
     for row, text in enumerate(texts):
         try:
-            values[row] = np.nan if text.lower() in NO_NUMBER else float(text.translate(swap))
+            values[row] = float(text.translate(swap))
         except ValueError:
-            fault = (
-                f"is not a number: write it like -1234{decimal}5, with no thousands mark or unit"
-            )
-            raise _CellError(np.arange(len(texts)) == row, fault) from None
-    return values
+            wrong[row] = text.lower() not in NO_NUMBER
+    advice = f"write it like -1234{decimal}5, with no thousands mark or unit"
+    return values, {f"is not a number: {advice}": wrong}
 
 
 def _decimal_mark(columns: list[list[str]], separator: str = "") -> str:

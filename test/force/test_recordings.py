@@ -418,6 +418,7 @@ def test_a_rate_overrides_a_time_column(tmp_path):
         ),
         ("time stamp fx fy fz", "{s} 1 2 3", {}, "5 words in its header and 4 values"),
         ("t,a,b,c", "{s},{f}", {"columns": ("a", "b", "c"), "time_column": "a"}, "force's columns"),
+        ("t,fx,fy,fz", "{s},1,2,True", {}, "line 2, column 'fz': 'True' is not a number"),
         ("t,fx,fy,fz", "", {}, "holds no force samples"),
         ("t,fx,fy,fz", "{s},1,2,overload", {}, "line 2, column 'fz': 'overload' is not a number"),
         ("t,fx,fy,fz", "{s},{f}", {"columns": ("fx", "fy")}, "three different columns"),
