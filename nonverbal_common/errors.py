@@ -1,5 +1,7 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Sequence
+
 from pydantic import ValidationError
 
 
@@ -17,3 +19,8 @@ def explain(error: ValidationError) -> str:
             text += f", not {finding['input']!r:.60}"
         findings.append(f"{place}: {text}" if place else text)
     return "; ".join(findings)
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    """Choices for a message, which stays short however many there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -15,9 +15,8 @@ from force_language.describing.settings import DescribeSettings
 from force_language.models.translator import load_model
 from force_language.pipeline import Pipeline, Utterance
 from force_language.recordings import open_recording
-from force_language.recordings.bag import force_topic
 from force_language.recordings.frames import NoTransform, Transforms
-from force_language.recordings.topics import nearest_topic
+from force_language.recordings.topics import force_topic, nearest_topic
 from force_language.samples import Samples
 from nonverbal_common.bags import Bag, is_bag
 from nonverbal_common.errors import NonverbalError
@@ -79,10 +78,13 @@ class RecordingDescriber:
             topics = [topic for topic, kind in self._bag.topics.items() if kind in wanted]
             if name and (topic := nearest_topic(name, topics, force)) not in (None, force):
                 names[str(topic)] = name
-        if names:
-            with suppress(NonverbalError):  # the forces meet the same damage, in their turn
-                for each in self._bag.messages(names):
-                    yield names[each.topic], each.time, self._bag.decode(each)
+        with suppress(NonverbalError):  # the forces meet the same damage, in their turn
+            for each in self._bag.messages(list(names)) if names else ():
+                try:
+                    if each.topic in names:
+                        yield names[each.topic], each.time, self._bag.decode(each)
+                except NonverbalError as error:
+                    log.warning(f"{error}. The rest of {names.pop(each.topic)} is left out")
 
     def _as_found(self, plot: "RecordingPlot | None") -> Iterator[Utterance]:
         pipeline, skipped, problem = self._pipeline, 0.0, "no recent transform"

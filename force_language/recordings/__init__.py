@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from force_language.recordings.bag import bag_samples
 from force_language.recordings.frames import Transforms
 from force_language.recordings.settings import RecordingSettings
 from force_language.recordings.table import table_samples
+from force_language.recordings.topics import force_topic, tf_topics
+from force_language.recordings.wrenches import decode_wrenches
 from force_language.samples import Samples
 from nonverbal_common.bags import Bag, is_bag
 from nonverbal_common.errors import NonverbalError
@@ -27,7 +28,7 @@ def open_recording(
     if isinstance(source, Path) and is_bag(source):
         source = Bag(source)
     if isinstance(source, Bag):
-        path, stretches = source.path, bag_samples(source, settings, transforms)
+        path, stretches = source.path, _bag_samples(source, settings, transforms)
     else:
         path, stretches = source, table_samples(source, settings)
     count = 0
@@ -43,3 +44,19 @@ def open_recording(
         yield samples
     if not count:
         raise NonverbalError(f"{path} holds no force samples")
+
+
+def _bag_samples(
+    bag: Bag, settings: RecordingSettings, transforms: Transforms | None
+) -> Iterator[Samples]:
+    if settings.columns or settings.time_column:
+        raise NonverbalError(f"{bag.path} is a bag, which has no columns: choose with --topic")
+    topic = force_topic(bag, settings.topic)
+    tf = [] if transforms is None else tf_topics(bag, topic)
+    for stretch in bag.batches([topic, *tf]):
+        if transforms:
+            for name in tf:
+                times, data = stretch[name]
+                transforms.add(data, times, name.endswith("static"), bag.channels[name].encoding)
+        times, data = stretch[topic]
+        yield from decode_wrenches(data, bag.topics[topic], times, bag.channels[topic].encoding)

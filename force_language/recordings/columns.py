@@ -225,11 +225,6 @@ def _message_header(layout: Layout, force: list[int]) -> tuple[int | None, list[
     return time, parts or stamps[:1], frame
 
 
-def seconds_named(heading: Heading) -> float | None:
-    """The unit of `time (ms)` or of `nanosec`, in seconds."""
-    return factor(heading.unit or heading.name, "s")
-
-
 def _vectors(layout: Layout, component: re.Pattern[str]) -> dict[tuple[str, str], list[int]]:
     """Each x, y and z that belong together, by the text before and after the component's name."""
     found: dict[tuple[str, str], list[tuple[int, int]]] = {}
@@ -247,7 +242,7 @@ def _vectors(layout: Layout, component: re.Pattern[str]) -> dict[tuple[str, str]
 def _time_in_parts(layout: Layout, timed: list[int]) -> list[int]:
     """A column of whole seconds and one of nanoseconds or microseconds, if there are both."""
     wholes = {
-        seconds_named(layout.headings[at]): at
+        layout.headings[at].seconds: at
         for at in timed
         if all(WHOLE.fullmatch(cell) for cell in layout.first_cells(at) if cell)
     }

@@ -4,25 +4,12 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from force_language.recordings.columns import (
-    ForceColumns,
-    choose_columns,
-    is_expected,
-    seconds_named,
-    topic_of,
-)
+from force_language.recordings.columns import ForceColumns, choose_columns, is_expected, topic_of
 from force_language.recordings.settings import RecordingSettings
-from force_language.recordings.times import (
-    SECONDS,
-    TIME_OF_DAY,
-    fault_in_times,
-    seconds_of_day,
-    seconds_per_unit,
-)
+from force_language.recordings.times import TIME_OF_DAY, TimeColumns
 from force_language.samples import Samples
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
@@ -30,9 +17,6 @@ from nonverbal_common.tables import Column
 from nonverbal_common.tables.headings import factor, known_units
 from nonverbal_common.tables.layout import Layout, find_layout
 from nonverbal_common.tables.reading import read_blocks
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 HEAVY, HEAVIEST = 250.0, 1500.0
 """Newtons along one axis: above the first they may be raw counts, above the second they are."""
@@ -58,7 +42,8 @@ def table_samples(path: Path, settings: RecordingSettings) -> Iterator[Samples]:
         columns = replace(columns, torque=[])
     wanted = _wanted(layout, columns, settings)
     frame = "" if columns.frame is None else "".join(layout.first_cells(columns.frame)[:1])
-    times, first = _Times(layout, columns, settings), layout.headings[columns.force[0]]
+    times = TimeColumns(layout, columns.time, columns.stamp, settings.time_unit)
+    first = layout.headings[columns.force[0]]
     unit_known, notice = bool(settings.scale or first.unit), columns.notice
     for rows in read_blocks(layout, wanted):
         # PlotJuggler leaves the force empty in the rows of other topics.
@@ -108,42 +93,3 @@ def _check_newtons(path: Path, force: Array) -> None:
             f"{path} reaches {size:.0f}, so it seems to hold a sensor's raw counts, not newtons."
             " Give the newtons per count with --scale, or --scale 1 if they are newtons"
         )
-
-
-class _Times:
-    """Each time column's unit is settled by its first stretch."""
-
-    def __init__(self, layout: Layout, columns: ForceColumns, settings: RecordingSettings) -> None:
-        self._layout, self._columns = layout, columns
-        self._seconds: dict[int, float] = {}
-        self._checked = bool(settings.rate)
-        if len(columns.stamp) == 2:
-            whole, fraction = columns.stamp
-            self._seconds = {whole: 1.0, fraction: seconds_named(layout.headings[fraction]) or 1e-9}
-        if settings.time_unit != "auto":
-            for at in columns.stamp[:1] if columns.time is None else [columns.time]:
-                self._seconds.setdefault(at, SECONDS[settings.time_unit])
-
-    def of(self, rows: "pd.DataFrame") -> tuple[Array, Array]:
-        """The stamps and the receive times; either stands in for the other."""
-        time, parts = self._columns.time, self._columns.stamp
-        stamp = sum((self._in_seconds(at, rows[at]) for at in parts), np.zeros(len(rows)))
-        received = stamp if time is None else self._in_seconds(time, rows[time])
-        if not self._checked and (fault := fault_in_times(received)) and fault_in_times(stamp):
-            raise NonverbalError(
-                f"{self._layout.path}: its times {fault}. To do without them, give the samples"
-                " per second with --rate"
-            )
-        self._checked = True
-        return stamp if parts else received, received
-
-    def _in_seconds(self, at: int, cells: "pd.Series[Any]") -> Array:
-        if (column := cells.to_numpy()).dtype.kind != "f":
-            return seconds_of_day(column)
-        if at not in self._seconds:
-            try:
-                self._seconds[at] = seconds_per_unit(self._layout.headings[at], column)
-            except NonverbalError as error:
-                name = self._layout.title(at)
-                raise NonverbalError(f"{self._layout.path}: time column {name} {error}") from None
-        return column * self._seconds[at]

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.tables.headings import Heading, factor
-from nonverbal_common.tables.layout import is_number
+from nonverbal_common.tables.layout import Layout, is_number
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 # `rostopic echo -p` and PlotJuggler name no unit, but always use the same.
@@ -20,7 +24,52 @@ SHORTEST_LAP = 3.0
 TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 
 
-def seconds_per_unit(heading: Heading, times: Array) -> float:
+class TimeColumns:
+    """Each column's unit is settled by its first rows. With no column, the times are zero."""
+
+    def __init__(self, layout: Layout, time: int | None, stamp: list[int], unit: str) -> None:
+        self._layout, self._time, self._stamp = layout, time, stamp
+        self._seconds: dict[int, float] = {}
+        self._checked = time is None and not stamp
+        if len(stamp) == 2:
+            self._seconds = {stamp[0]: 1.0, stamp[1]: layout.headings[stamp[1]].seconds or 1e-9}
+        if unit != "auto":
+            for at in stamp[:1] if time is None else [time]:
+                self._seconds.setdefault(at, SECONDS[unit])
+
+    def of(self, rows: "pd.DataFrame") -> tuple[Array, Array]:
+        """The stamps and the receive times; either stands in for the other."""
+        stamp = sum((self._in_seconds(at, rows) for at in self._stamp), np.zeros(len(rows)))
+        received = stamp if self._time is None else self._in_seconds(self._time, rows)
+        if not self._checked and (fault := _fault_in(received)):
+            if _fault_in(stamp):
+                raise NonverbalError(
+                    f"{self._layout.path}: its times {fault}. To do without them, give the samples"
+                    " per second with --rate"
+                )
+            self._time, received = None, stamp
+        self._checked = True
+        return _filled(stamp if self._stamp else received), _filled(received)
+
+    def _in_seconds(self, at: int, rows: "pd.DataFrame") -> Array:
+        if (column := rows[at].to_numpy()).dtype.kind != "f":
+            return _seconds_of_day(column)
+        if at not in self._seconds:
+            try:
+                self._seconds[at] = _seconds_per_unit(self._layout.headings[at], column)
+            except NonverbalError as error:
+                name = self._layout.title(at)
+                raise NonverbalError(f"{self._layout.path}: time column {name} {error}") from None
+        return column * self._seconds[at]
+
+
+def _filled(times: Array) -> Array:
+    """A row with no time gets one between those of its neighbours."""
+    given = np.flatnonzero(np.isfinite(times))
+    return np.interp(np.arange(len(times)), given, times[given]) if len(given) else times
+
+
+def _seconds_per_unit(heading: Heading, times: Array) -> float:
     """The heading's unit, else the one that gives a Unix time, else the largest to give 2 Hz."""
     if named := factor(heading.unit or UNITS_BY_TOOL.get(heading.text, heading.text), "s"):
         return named
@@ -42,7 +91,7 @@ def seconds_per_unit(heading: Heading, times: Array) -> float:
     return (dated or rated)[0]
 
 
-def seconds_of_day(texts: Iterable[str]) -> Array:
+def _seconds_of_day(texts: Iterable[str]) -> Array:
     """Dates are ignored, so the order of their parts does not matter. No time is NaN."""
     matches = map(TIME_OF_DAY.search, texts)
     return np.array(
@@ -56,12 +105,12 @@ def seconds_of_day(texts: Iterable[str]) -> Array:
 def keep_rising(cells: Sequence[str]) -> bool:
     """As times do, though a sensor's may jitter. A force at rest goes down as often as up."""
     numbers = [float(cell.replace(",", ".")) for cell in cells if is_number(cell)]
-    values = np.array(numbers) if numbers else seconds_of_day(cells)
+    values = np.array(numbers) if numbers else _seconds_of_day(cells)
     lag = min(10, len(values) - 1)
     return lag > 0 and bool((values[lag:] > values[:-lag]).all())
 
 
-def fault_in_times(seconds: Array) -> str:
+def _fault_in(seconds: Array) -> str:
     """Why these cannot time a push, if they cannot. It completes "its times ..."."""
     steps = np.diff(seconds[np.isfinite(seconds) & (seconds != 0)])
     rises = steps[steps > 0]

@@ -15,8 +15,8 @@ from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 
 from force_language.recordings import open_recording
-from force_language.recordings.bag import OWN_OUTPUTS, force_topic
 from force_language.recordings.settings import ReplaySettings
+from force_language.recordings.topics import OWN_OUTPUTS, force_topic
 from force_language.recordings.wrenches import FORCE_TYPES
 from force_language.ros.batch_subscription import RELIABLE
 from force_language.ros.messages import stamp, vector
@@ -78,10 +78,11 @@ class ReplaySource:
         message = WrenchStamped()
         for samples in open_recording(self._path, self._settings):
             torques = np.zeros_like(samples.force) if samples.torque is None else samples.torque
-            for when, force, torque in zip(samples.stamp, samples.force, torques, strict=True):
-                message.header.stamp = stamp(when)
+            rows = zip(samples.received, samples.stamp, samples.force, torques, strict=True)
+            for received, stamped, force, torque in rows:
+                message.header.stamp, message.header.frame_id = stamp(stamped), samples.frame
                 message.wrench.force, message.wrench.torque = vector(force), vector(torque)
-                yield Entry(float(when), TABLE_TOPIC, serialize_message(message))
+                yield Entry(float(received), TABLE_TOPIC, serialize_message(message))
 
 
 def _chosen_topics(bag: Bag, settings: ReplaySettings) -> tuple[str, dict[str, Any]]:

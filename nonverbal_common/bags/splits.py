@@ -14,7 +14,7 @@ from pydantic import RootModel
 
 from nonverbal_common.bags.container import DamageError
 from nonverbal_common.documents import load_yaml
-from nonverbal_common.errors import NonverbalError
+from nonverbal_common.errors import NonverbalError, listed
 
 BAG_FILE = re.compile(r"(.*)\.(?:bag|mcap|db3)(?:\.zstd|\.active)?", re.IGNORECASE)
 SPLIT_NAMES = (
@@ -47,14 +47,12 @@ def find_splits(path: Path) -> list[Path]:
     if not splits:
         raise NonverbalError(f"{folder} is not a bag: it holds no .mcap, .db3 or .bag file")
     bags, numbers, files = zip(*splits, strict=True)
-    listed = _listed_splits(folder)
+    in_metadata = _splits_in_metadata(folder)
     if len(set(bags)) > 1 or len(set(numbers)) < len(numbers):
-        if set(files) != set(listed):
-            raise NonverbalError(
-                f"{folder} holds several bags; name one of {', '.join(files[:20])}"
-            )
-        return [folder / name for name in listed]
-    if (expected := max(numbers[-1] - numbers[0] + 1, len(listed))) > len(numbers):
+        if set(files) != set(in_metadata):
+            raise NonverbalError(f"{folder} holds several bags; name one of {listed(files)}")
+        return [folder / name for name in in_metadata]
+    if (expected := max(numbers[-1] - numbers[0] + 1, len(in_metadata))) > len(numbers):
         log.warning(f"{folder} lacks {expected - len(numbers)} of its {expected} splits")
     return [folder / name for name in files]
 
@@ -66,7 +64,7 @@ def _bag_and_number(stem: str) -> tuple[str, int]:
     return stem, 0
 
 
-def _listed_splits(folder: Path) -> list[str]:
+def _splits_in_metadata(folder: Path) -> list[str]:
     try:
         metadata = load_yaml(RootModel[dict[str, Any]], folder / "metadata.yaml").root
         paths = metadata["rosbag2_bagfile_information"]["relative_file_paths"]

@@ -87,5 +87,10 @@ class Heading:
             return cls(text, match[1], match[2])
         return cls(text, text)
 
+    @property
+    def seconds(self) -> float | None:
+        """The unit of `time (ms)` or of `nanosec`, in seconds."""
+        return factor(self.unit or self.name, "s")
+
     def is_called(self, name: str) -> bool:
         return plain(name) in (plain(self.name), plain(self.text))

@@ -10,7 +10,7 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import IO
 
-from nonverbal_common.errors import NonverbalError
+from nonverbal_common.errors import NonverbalError, listed
 from nonverbal_common.tables.headings import Heading, is_unit
 
 # A comma may be a decimal mark and a space may be part of a name, so they come last.
@@ -60,8 +60,7 @@ class Layout:
 
     def listed(self) -> str:
         """The headings, for a message."""
-        names = [f"{heading.text!r:.60}" for heading in self.headings if heading.text]
-        return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
+        return listed([f"{heading.text!r:.60}" for heading in self.headings if heading.text])
 
 
 def blocks(path: Path) -> Iterator[str]:

@@ -55,6 +55,14 @@ def test_json_has_a_row_per_contact_and_a_table_file_gives_the_same(tmp_path):
         assert row["phrase"] in line
 
 
+def test_a_missing_time_changes_no_phrase(tmp_path):
+    stamp = SAMPLES.stamp.copy()
+    stamp[[0, 500]] = np.nan, np.inf
+    found = describe_recording(write_table(tmp_path / "run.csv", replace(SAMPLES, stamp=stamp)))
+    spans = [(each.contact.start, each.contact.end) for each in found]
+    np.testing.assert_allclose(spans, STREAM.spans, atol=0.4)
+
+
 def test_the_plot_labels_each_contact_and_keeps_names_as_text(tmp_path):
     bag = write_bag(tmp_path / r"$\oops$", wrench_messages(SAMPLES), "ros1")
     picture = tmp_path / "run.svg"
@@ -113,6 +121,14 @@ def test_a_guided_run_is_one_timeline_of_words_commands_and_touches(tmp_path):
     assert all(text in picture.read_text() for text in ("softly up", "stop", "cmd_vel", "(m/s)"))
     rows = json_rows(output("force-language", "describe", bag, "--json"))
     assert [(row["kind"], row["direction"]) for row in rows] == [("push", d) for d in DIRECTIONS]
+
+
+def test_a_message_that_cannot_be_decoded_is_named_and_hides_no_other_topic(tmp_path):
+    file = guided_run(tmp_path / "run") / "run.mcap"
+    file.write_bytes(file.read_bytes().replace(b"gently", b"gentl\xff"))
+    done = run("force-language", "describe", file)
+    assert "cannot decode a std_msgs/msg/String on /j100/command" in done.stderr
+    assert "[stop]" in done.stdout
 
 
 def test_a_faulty_sensor_is_named_and_a_clipped_push_is_marked(tmp_path):

@@ -15,7 +15,7 @@ from std_srvs.srv import SetBool, Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from force_language.recordings.bag import force_topic
+from force_language.recordings.topics import force_topic
 from force_language.ros.batch_subscription import DEPTH, BatchSubscription, time_between_ticks
 from force_language.ros.messages import stamp
 from nonverbal_common.bags import Bag

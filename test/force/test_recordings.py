@@ -193,6 +193,7 @@ TABLES = {
     "a commanded force too": ("t,fx_des,fy_des,fz_des,fx,fy,fz", "{s},0,0,9,{f}"),
     "a period before the time": ("cycle_time,time_from_start,fx,fy,fz", "0.01,{s},{f}"),
     "a coarse clock first": ("timestamp,millis,fx,fy,fz", "2026-02-01 09:30:{s:02.0f},{ms},{f}"),
+    "a stamp and no time": ("time,stamp,fx,fy,fz", ",{s},{f}"),
     "a stamp and a counter": ("timestep,stamp,fx,fy,fz", "{row},{s},{f}"),
     "a time by its unit": ("Zeit [ms],Fx,Fy,Fz", "{ms},{f}"),
     "microseconds apart": ("time_sec,time_usec,fx,fy,fz", "{sec},{usec},{f}"),

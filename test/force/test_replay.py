@@ -67,6 +67,15 @@ def test_the_player_waits_for_its_listener(ros, tmp_path):
     assert [w.wrench.force.x for w in wrenches] == pytest.approx(samples.force[:, 0], abs=1e-4)
 
 
+def test_a_table_is_played_with_its_frame_and_at_the_recorders_pace(ros, tmp_path):
+    rows = "".join(f"{1_700_000_000 + n}000000000,0,tool0,1,2,{n}\n" for n in range(2))
+    (tmp_path / "echo.csv").write_text("%time,stamp,frame_id,fx,fy,fz\n" + rows)
+    wrenches, clock = ros.listen(WrenchStamped, "wrench"), ros.listen(Clock, "clock")
+    ros.start("replay_recording", recording=tmp_path / "echo.csv", speed=10)
+    ros.until(lambda: len(wrenches) == 2 and clock and seconds(clock[-1].clock) > 1_700_000_001)
+    assert [(w.header.frame_id, w.wrench.force.z) for w in wrenches] == [("tool0", 0), ("tool0", 1)]
+
+
 def test_the_player_waits_for_the_last_phrase(ros, tmp_path):
     samples = stream("left", "down")
     last_peak = np.argmin(samples.force[:, 2])
