@@ -20,8 +20,9 @@ from force_language.ros.settings import ForceToPhraseSettings
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import Health, SuiteNode
 
-# Seconds between two reads of the sensor.
-WRENCH_POLL, CONTACT_POLL, IDLE_POLL, SHORTEST_POLL = 0.01, 0.02, 0.1, 0.0005
+ROUND = 0.1  # s between two wakings of the executor, and between two reads while nothing happens
+# Seconds between two reads within a round.
+WRENCH_POLL, CONTACT_POLL, SHORTEST_POLL = 0.01, 0.02, 0.0005
 SILENT_POLL = 0.015  # a replay that starts at full speed fills the queue in about 0.035 s
 DISPLAY_PERIOD = 0.035  # s between two directions or markers
 FAULT_SHOWN = 2.0  # s, so that a brief fault reaches the next diagnostics
@@ -49,7 +50,7 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         self._problem, self._said, self._warn_above = "", 0, 0
         self.serve(Trigger, "~/tare", self._tare)
         self.serve(SetBool, "~/enable", self._enable)
-        self._timer = self.every(SILENT_POLL, self._poll)
+        self._timer = self.every(ROUND, self._poll_for_a_round)
         self.get_logger().info(f"listening on {self._source.wrenches.topic}")
 
     def health(self) -> Health:
@@ -85,7 +86,19 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._pipeline.model = load_model(settings.model, settings.person)
         self._pipeline.detector.configure(settings)
 
-    def _poll(self) -> None:
+    def _poll_for_a_round(self) -> None:
+        """It sleeps between reads, because waking the executor would cost half as much again."""
+        due = time.monotonic()
+        round_ends = due + self._timer.time_until_next_call() / 1e9 - SHORTEST_POLL
+        while True:
+            due += max(min(self._poll(), self._source.read_within), SHORTEST_POLL)
+            now = time.monotonic()
+            if (due := max(due, now)) >= round_ends:
+                return
+            time.sleep(due - now)
+
+    def _poll(self) -> float:
+        """Read the sensor, and publish what follows. Gives the seconds until the next read."""
         streaming, fed = bool(self._wrenches.get_subscription_count()), False
         for utterances in self._source.read(WRENCH_POLL if streaming else math.inf):
             fed = True
@@ -96,28 +109,22 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             self._say(self._pipeline.finish())
         if time.monotonic() - self._shown_at >= DISPLAY_PERIOD:
             self._show_contact(fed)
-        seconds = min(self._poll_period(streaming, fed), self._source.read_within)
-        if (period := int(1e9 * max(seconds, SHORTEST_POLL))) != self._timer.timer_period_ns:
-            self._timer.timer_period_ns = period
-            self._timer.reset()
 
-    def _poll_period(self, streaming: bool, fed: bool) -> float:
         if not (fed or self._source.wrenches.publishers):
-            return IDLE_POLL
+            return ROUND
         if streaming:
             return WRENCH_POLL
         if not fed:
             return SILENT_POLL
         watched = self._pipeline.detector.in_contact or self._markers.get_subscription_count()
-        return CONTACT_POLL if watched else IDLE_POLL
+        return CONTACT_POLL if watched else ROUND
 
     def _send_wrench(self) -> None:
-        if len(wrench := self._pipeline.human_wrench):
+        if len(felt := self._pipeline.human_wrench):
             # The sensor's computer may keep another time, so only the age within the batch is its.
-            age = max(self._source.newest - wrench.received[0], 0.0)
-            header = Header(stamp=stamp(self.now() - age), frame_id=wrench.frame)
-            torque = np.zeros(3) if wrench.torque is None else wrench.torque
-            self._wrenches.publish(wrench_message(np.append(wrench.force, torque), header))
+            age = max(self._source.newest - felt.received[0], 0.0)
+            header = Header(stamp=stamp(self.now() - age), frame_id=felt.frame)
+            self._wrenches.publish(wrench_message(felt.wrench[0], header))
 
     def _say(self, utterances: list[Utterance]) -> None:
         for utterance in utterances:

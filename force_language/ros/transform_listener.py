@@ -19,6 +19,9 @@ STATIC = LATCHED.profile(depth=100)
 
 class TransformListener:
     def __init__(self, node: Node, settings: TransformSettings) -> None:
+        # Now, or the first transform would hold up a stream of wrenches, or a stop, for 0.3 s.
+        import scipy.spatial.transform  # noqa: F401
+
         self.transforms = Transforms()
         self._fixed = Transforms()
         self._subscribe = partial(BatchSubscription, node, settings.tf_topic, TYPES)

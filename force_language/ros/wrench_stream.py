@@ -34,8 +34,6 @@ class WrenchStream:
         )
         self._tf = None
         if self.frame != settings.frame:
-            import scipy.spatial.transform  # noqa: F401  # now, or it would hold up a stop
-
             self._tf = TransformListener(node, settings)
             node.every(0.1, self._hear_transforms)
         # On the steady clock, so that a watchdog is fed however slowly simulated time runs.
