@@ -4,40 +4,23 @@ Run it on the controller's computer, beside a robot's launch file. The controlle
 wrench for ever, so the wire is a watchdog, which sends zero when the commands stop coming.
 """
 
-from launch.actions import DeclareLaunchArgument as Argument
-from launch.actions import OpaqueFunction
-from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchDescription
-from nonverbal_common.launch_plan import parameter_files
+from nonverbal_common.launch_plan import COMMON_ARGUMENTS, plan_node
+from nonverbal_common.ros.launching import declare, node_action
 
 
 def start_watchdog(context):
-    watchdog = Node(
-        package="nonverbal_hri",
-        executable="wrench_watchdog",
-        namespace=LaunchConfiguration("namespace"),
-        remappings=[("wrench_reference", [LaunchConfiguration("controller"), "/wrench_reference"])],
-        parameters=[
-            *parameter_files(context.launch_configurations["params_file"]),
-            {"use_sim_time": LaunchConfiguration("use_sim_time")},
-        ],
-        respawn=True,
-        output="screen",
-    )
-    return [watchdog]
+    given = context.launch_configurations
+    wire = ("wrench_reference", f"{given['controller']}/wrench_reference")
+    return [node_action(plan_node("wrench_watchdog", given), remappings=[wire], respawn=True)]
 
 
 def generate_launch_description():
+    controller = DeclareLaunchArgument(
+        "controller", description="The controller's name: admittance_controller, say."
+    )
     return LaunchDescription(
-        [
-            Argument(
-                "controller", description="The controller's name: admittance_controller, say."
-            ),
-            Argument("namespace", default_value="", description="The robot's namespace."),
-            Argument("use_sim_time", default_value="false", description="Follow /clock."),
-            Argument("params_file", default_value="", description="A file with its limits."),
-            OpaqueFunction(function=start_watchdog),
-        ]
+        [controller, *declare(*COMMON_ARGUMENTS), OpaqueFunction(function=start_watchdog)]
     )

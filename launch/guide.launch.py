@@ -4,46 +4,24 @@ Run it beside a robot's launch file, and never beside admittance.launch.py: `gui
 while that one's watchdog runs.
 """
 
-from pathlib import Path
-
-from launch.actions import DeclareLaunchArgument as Argument
-from launch.actions import LogInfo, OpaqueFunction
-from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 
 from launch import LaunchDescription
-from nonverbal_common.errors import NonverbalError
-from nonverbal_common.storage import user_path
+from nonverbal_common.launch_plan import COMMON_ARGUMENTS, plan_node
+from nonverbal_common.ros.launching import CONFIG, declare, node_action
 
-SHIPPED = {file.stem: file for file in (Path(__file__).parents[1] / "config/guide").glob("*.yaml")}
-ROBOTS = ", ".join(sorted(SHIPPED))
+SHIPPED = {file.stem: file for file in sorted(CONFIG.glob("guide/*.yaml"))}
 
 
 def start_guide(context):
-    robot, own = (context.launch_configurations[name] for name in ("robot", "params_file"))
-    if robot not in SHIPPED:
-        raise NonverbalError(f"robot must be one of {ROBOTS}, not {robot!r}")
-    if own and not user_path(own).is_file():  # launch_ros would only warn
-        raise NonverbalError(f"params_file: there is no file {own}")
-    files = [SHIPPED[robot], user_path(own)] if own else [SHIPPED[robot]]
-    guide = Node(
-        package="nonverbal_hri",
-        executable="guide",
-        name="guide",
-        namespace=LaunchConfiguration("namespace"),
-        parameters=[*map(str, files), {"use_sim_time": LaunchConfiguration("use_sim_time")}],
-        output="screen",
-    )
-    return [LogInfo(msg="guide MOVES THE ROBOT: keep the e-stop within reach."), guide]
+    given = context.launch_configurations
+    guide = plan_node("guide", given)
+    guide.parameter_files.insert(0, str(SHIPPED[given["robot"]]))  # the lab's own file wins
+    return [LogInfo(msg="guide MOVES THE ROBOT: keep the e-stop within reach."), node_action(guide)]
 
 
 def generate_launch_description():
+    robot = DeclareLaunchArgument("robot", description="The robot to MOVE.", choices=list(SHIPPED))
     return LaunchDescription(
-        [
-            Argument("robot", description=f"The robot that this MOVES: one of {ROBOTS}."),
-            Argument("namespace", default_value="", description="The robot's namespace."),
-            Argument("params_file", default_value="", description="Your changes to its settings."),
-            Argument("use_sim_time", default_value="false", description="Follow /clock."),
-            OpaqueFunction(function=start_guide),
-        ]
+        [robot, *declare(*COMMON_ARGUMENTS), OpaqueFunction(function=start_guide)]
     )

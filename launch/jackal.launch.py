@@ -1,20 +1,7 @@
 """A Clearpath Jackal, on Humble or Jazzy."""
 
-from pathlib import Path
-
-from launch.actions import DeclareLaunchArgument as Argument
-from launch.actions import IncludeLaunchDescription
-
-from launch import LaunchDescription
-
-HERE = Path(__file__).parent
+from nonverbal_common.ros.launching import CONFIG, suite
 
 
 def generate_launch_description():
-    return LaunchDescription(
-        [
-            Argument("params_file", default_value=str(HERE.parent / "config" / "jackal.yaml")),
-            Argument("monitor", default_value="true"),
-            IncludeLaunchDescription(str(HERE / "suite.launch.py")),
-        ]
-    )
+    return suite(params_file=CONFIG / "jackal.yaml", monitor="true")

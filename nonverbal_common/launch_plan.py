@@ -1,6 +1,6 @@
 """Which nodes the launch arguments ask for. Free of `launch`, so that it is tested anywhere."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nonverbal_common.errors import NonverbalError
@@ -21,6 +21,7 @@ ARGUMENTS = {
     "voice": ("", "jackal, spot or a sample's file, in place of the parameter file's."),
     "profile": ("", "A listener's profile, by name."),
 }
+COMMON_ARGUMENTS = ("namespace", "params_file", "use_sim_time")
 
 # Each node's switch, and the arguments that it takes as parameters.
 NODES = {
@@ -43,33 +44,28 @@ class Planned:
 
 def plan(given: Mapping[str, str]) -> list[Planned]:
     arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
-    files = parameter_files(arguments["params_file"])
-    clock: dict[str, str | bool] = (
-        {"use_sim_time": True} if _switch(arguments, "use_sim_time") else {}
-    )
     return [
-        Planned(
-            executable,
-            arguments["namespace"],
-            files,
-            clock | {name: arguments[name] for name in names if arguments[name]},
-        )
-        for executable, (switch, names) in NODES.items()
-        if _switch(arguments, switch)
+        plan_node(executable, arguments, as_parameters)
+        for executable, (switch, as_parameters) in NODES.items()
+        if _is_true(arguments, switch)
     ]
 
 
-def _switch(arguments: Mapping[str, str], name: str) -> bool:
+def plan_node(
+    executable: str, arguments: Mapping[str, str], as_parameters: Sequence[str] = ()
+) -> Planned:
+    """Arguments that were left empty or false do not override the parameter file."""
+    files = [user_path(arguments["params_file"])] if arguments["params_file"] else []
+    if files and not files[0].is_file():  # launch_ros would only warn, and use the defaults
+        raise NonverbalError(f"params_file: there is no file {files[0]}")
+    values: dict[str, str | bool] = {name: arguments[name] for name in as_parameters}
+    values["use_sim_time"] = _is_true(arguments, "use_sim_time")
+    overrides = {name: value for name, value in values.items() if value}
+    return Planned(executable, arguments["namespace"], [*map(str, files)], overrides)
+
+
+def _is_true(arguments: Mapping[str, str], name: str) -> bool:
     value = arguments[name].lower()
     if value not in ("true", "false", "1", "0"):
         raise NonverbalError(f"{name} must be true or false, not {arguments[name]!r}")
     return value in ("true", "1")
-
-
-def parameter_files(name: str) -> list[str]:
-    if not name:
-        return []
-    path = user_path(name)
-    if not path.is_file():  # launch_ros would only warn, and start the nodes with their defaults
-        raise NonverbalError(f"params_file: there is no file {path}")
-    return [str(path)]

@@ -114,4 +114,4 @@ def test_the_guide_launch_takes_a_robots_settings_and_a_labs_changes(ros, tmp_pa
 
     refused = launch(ros, "guide", robot="husky")
     assert refused.process.wait(60) == 1
-    assert "jackal_humble, jackal_jazzy, servo, spot" in refused.log
+    assert all(robot in refused.log for robot in ("jackal_humble", "jackal_jazzy", "servo", "spot"))
