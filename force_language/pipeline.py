@@ -18,8 +18,6 @@ from force_language.recordings.frames import Reframer, Transforms
 from force_language.samples import Samples
 from force_language.vocabulary import DIRECTIONS
 
-__all__ = ["Heading", "Pipeline", "Utterance"]
-
 TAP_WAITS = {"tap": MAX_INTERVAL + 0.2, "double tap": 0.2}  # s
 
 

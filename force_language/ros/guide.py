@@ -13,7 +13,7 @@ from force_language.motion.guidance import Guide, GuideSettings
 from force_language.ros.messages import age_of, vector, wrench_array
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.ros.interlock import Interlock, StopTopic
+from nonverbal_common.ros.interlock import HOLD_TO_RUN, Interlock, StopTopic
 from nonverbal_common.ros.node import Health, SuiteNode
 
 PERIOD = 0.02  # s between velocities, unless the person's wrench comes faster
@@ -34,7 +34,7 @@ class GuideNode(SuiteNode[GuideSettings]):
         if re.search(r"/platform/cmd_vel\w*$", self._output.topic_name):
             raise NonverbalError(f"{self._output.topic_name} skips the e-stop's lock: use cmd_vel")
         self._estop = Interlock(self, settings.estop_topic, on_block=self._halt)
-        self._button = Interlock(self, "", settings.hold_topic, on_block=self._halt)
+        self._button = Interlock(self, settings.hold_topic, on_block=self._halt, kind=HOLD_TO_RUN)
         StopTopic(self, lambda: self._guide.stop("a stop was asked for", time.monotonic()))
         self.create_subscription(WrenchStamped, "human_wrench", self._on_touch, WRENCH_QOS)
         self._words = self.create_subscription(

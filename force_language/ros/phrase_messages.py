@@ -6,7 +6,8 @@ from nonverbal_hri.msg import ForceDirection, ForcePhrase, PhraseAlternative
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from force_language.pipeline import Heading, Utterance
+from force_language.contacts import Heading
+from force_language.pipeline import Utterance
 from force_language.ros.messages import stamp, vector
 from nonverbal_common.arrays import Array
 

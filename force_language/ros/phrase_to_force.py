@@ -24,13 +24,20 @@ from nonverbal_common.errors import NonverbalError
 from nonverbal_common.interlock import Position
 from nonverbal_common.ros.interlock import Interlock, StopTopic
 from nonverbal_common.ros.node import Health, SuiteNode
-from nonverbal_common.ros.topics import MatchedSubscription
+from nonverbal_common.ros.topics import MatchedSubscription, Received
 
 FEEDBACK_PERIOD = 0.05
 LAST_RESULT_TIME = 0.2
 ESTOP_SEARCH = 4.0  # DDS can take 3 s to discover a publisher that was there all along
 MAX_WAITING = 100  # sentences
+MAX_SENTENCE_AGE = 2.0  # s; DDS holds a message back while its link is down
 CLOSING = "the node is shutting down"
+ESTOP_LABELS = {
+    Position.GO: "released",
+    Position.STOP: "on",
+    Position.UNKNOWN: "unknown",
+    None: "none",
+}
 
 
 @dataclass
@@ -62,10 +69,10 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         self._replies = self.create_publisher(String, "command/reply", MAX_WAITING)
         self._cues = self.create_publisher(String, "cue", 10)
         self._stop = StopTopic(self, self._on_stop)
-        self._sentences: deque[str] = deque(maxlen=MAX_WAITING)
+        self._sentences: deque[Received] = deque(maxlen=MAX_WAITING)
         self._sentence_waits = self.create_guard_condition(self._next_sentence, self._waiting)
         self._command = MatchedSubscription(
-            self, "command", ["std_msgs/msg/String"], self._hear, depth=MAX_WAITING
+            self, "command", ["std_msgs/msg/String"], on_arrival=self._hear, depth=MAX_WAITING
         )
         self.create_service(
             GenerateForce, "generate_force", self._generate, callback_group=self._waiting
@@ -80,7 +87,7 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         problem = self._obstacle() or self._command.problem
         values = {
             "applying": self._run is not None,
-            "emergency stop": self._interlock.estop_label,
+            "emergency stop": ESTOP_LABELS[self._interlock.position],
             "frame": self.settings.frame,
             "command frame": self._stream.frame,
             "profile": self.settings.person,
@@ -107,7 +114,7 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         self._generator.close()
 
     def _offer_action(self) -> None:
-        if self._interlock.estop == Position.UNKNOWN and time.monotonic() < self._opens_at:
+        if self._interlock.position == Position.UNKNOWN and time.monotonic() < self._opens_at:
             return
         self._opening.cancel()
         # Every goal is accepted, because only a result can tell its sender why it is refused.
@@ -153,23 +160,29 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
             (goal.canceled if goal.is_cancel_requested else goal.abort)()
         return result
 
-    def _hear(self, first: String) -> None:
+    def _hear(self) -> None:
         """The whole queue is read at once, so that no stop word waits behind other sentences."""
-        for message in [first, *(received.message for received in self._command.take())]:
-            if self._dialogue.is_stop(message.data):
-                self._obey_stop_word(message.data)
+        for sentence in self._command.take():
+            if self._dialogue.is_stop(sentence.message.data):
+                self._obey_stop_word(sentence.message.data)
             else:
-                self._sentences.append(message.data)
+                self._sentences.append(sentence)
         self._sentence_waits.trigger()
 
     async def _next_sentence(self) -> None:
-        if self._sentences:
-            text = self._sentences.popleft()
-            self._sentence_waits.trigger()
-            try:
-                await self._begin(text, None)
-            except NonverbalError as error:
-                self._answer(text, "refused", error)
+        if not self._sentences:
+            return
+        sentence = self._sentences.popleft()
+        self._sentence_waits.trigger()
+        try:
+            if (age := time.time() - sentence.sent) > MAX_SENTENCE_AGE:
+                raise NonverbalError(
+                    f"it was sent {age:.0f} s ago: the link was down, or the two computers' clocks"
+                    " are not synchronised"
+                )
+            await self._begin(sentence.message.data, None)
+        except NonverbalError as error:
+            self._answer(sentence.message.data, "refused", error)
 
     async def _begin(self, text: str, goal: Any) -> tuple[ForceProfile, Run]:
         """Start playing a request in place of the running one, or raise and leave that alone."""
@@ -218,7 +231,7 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
 
     def _on_stop(self) -> None:
         # Those that arrived with it may have been sent before it.
-        self._sentences.extend(received.message.data for received in self._command.take())
+        self._sentences.extend(self._command.take())
         if self._run is None:
             self._cues.publish(String(data="stopped"))
         self._halt("a message on `stop` ended it")
@@ -233,7 +246,7 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
         """Zero at once. Nothing that was asked for before now will be played."""
         self._stream.halt()
         self._dialogue.ended(time.monotonic())
-        if dropped := [f"{text!r:.200}" for text in self._sentences]:
+        if dropped := [f"{sentence.message.data!r:.200}" for sentence in self._sentences]:
             self._sentences.clear()
             for _ in dropped:
                 self._replies.publish(String(data=f"refused: {reason}"))

@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import (
     Point,
     Pose,
@@ -12,26 +13,27 @@ from geometry_msgs.msg import (
     TransformStamped,
     Twist,
     TwistStamped,
-    Vector3,
     Wrench,
     WrenchStamped,
 )
 from nav_msgs.msg import Odometry
+from numpy.typing import ArrayLike
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Header
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
-from force_language.ros.messages import stamp, vector
+from force_language.ros.messages import stamp, vector, wrench_array, wrench_message
 from force_language.simulation.hand import PATHS, Hand, Walk
 from force_language.simulation.robot import PERIOD, SENSOR_FRAME, SENSOR_POSITION, SimulatedRobot
 from force_language.simulation.settings import SimulatedRobotSettings
+from nonverbal_common.arrays import Array
 from nonverbal_common.ros.node import LATCHED, Health, SuiteNode
 
-TOUCH_TIMEOUT = 0.3  # so that a hand lets go when whoever moved it is gone
-MAX_CATCH_UP = 0.25  # of a longer stall the rest is skipped
-MAX_PUSH = 200.0
-ESTOP_PERIOD = 0.2
+TOUCH_TIMEOUT = 0.3  # s, so that a hand lets go when whoever moved it is gone
+MAX_CATCH_UP = 0.25  # s; of a longer stall the rest is skipped
+MAX_PUSH = 200.0  # N or N m
+ESTOP_PERIOD = 0.2  # s
 
 
 class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
@@ -76,11 +78,10 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
             self._start_walk(settings)
 
     def _start_walk(self, settings: SimulatedRobotSettings) -> None:
-        self._robot.let_go()
+        robot = self._robot
+        robot.let_go()
         if settings.walk in PATHS:
-            grip = self._robot.grip
-            hand = Hand(grip, settings.hand_stiffness, settings.hand_damping)
-            self._robot.lead(Walk(PATHS[settings.walk](grip), hand))
+            robot.lead(Walk(PATHS[settings.walk](robot.grip), _hand(robot.grip, settings)))
 
     def _drive(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
@@ -91,15 +92,11 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
     def _drag(self, target: Point) -> None:
         if math.hypot(target.x, target.y) < 1e6:  # NaN is not
             self._robot.let_go()
-            self._robot.hand = Hand(
-                np.array([target.x, target.y]),
-                self.settings.hand_stiffness,
-                self.settings.hand_damping,
-            )
+            self._robot.hand = _hand(np.array([target.x, target.y]), self.settings)
             self._dragged_at = self._robot.time
 
     def _push(self, wrench: Wrench) -> None:
-        push = np.array([(v.x, v.y, v.z) for v in (wrench.force, wrench.torque)]).ravel()
+        push = wrench_array(WrenchStamped(wrench=wrench))
         if np.abs(push).max() <= MAX_PUSH:
             self._robot.push, self._pushed_at = push, self._robot.time
 
@@ -122,14 +119,9 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
                 robot.push[:] = 0
             self._step(stamp(clock - now + self._stepped_to))
 
-    def _step(self, at: Any) -> None:
+    def _step(self, at: Time) -> None:
         reading = self._robot.step()
-        self._wrench.publish(
-            WrenchStamped(
-                header=Header(stamp=at, frame_id=SENSOR_FRAME),
-                wrench=Wrench(force=vector(reading[:3]), torque=vector(reading[3:])),
-            )
-        )
+        self._wrench.publish(wrench_message(reading, Header(stamp=at, frame_id=SENSOR_FRAME)))
         self._steps += 1
         if self._steps % 2 == 0:
             self._publish_odometry(Header(stamp=at, frame_id="odom"))
@@ -146,10 +138,11 @@ class SimulatedRobotNode(SuiteNode[SimulatedRobotSettings]):
         self._grip.publish(Pose(position=Point(x=x, y=y), orientation=heading))
 
 
-def _transform(
-    header: Header, child: str, position: tuple[float, float, float], rotation: Quaternion
-) -> TFMessage:
+def _hand(target: Array, settings: SimulatedRobotSettings) -> Hand:
+    return Hand(target, settings.hand_stiffness, settings.hand_damping)
+
+
+def _transform(header: Header, child: str, position: ArrayLike, rotation: Quaternion) -> TFMessage:
     message = TransformStamped(header=header, child_frame_id=child)
-    x, y, z = position
-    message.transform.translation, message.transform.rotation = Vector3(x=x, y=y, z=z), rotation
+    message.transform.translation, message.transform.rotation = vector(position), rotation
     return TFMessage(transforms=[message])

@@ -12,7 +12,7 @@ from force_language.ros.messages import age_of, wrench_array, wrench_message
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.interlock import Interlock
 from nonverbal_common.ros.node import Health, SuiteNode
-from nonverbal_common.ros.rclpy_internals import with_sequence_number
+from nonverbal_common.ros.rclpy_internals import Info, with_info
 from nonverbal_common.ros.topics import Delivery
 
 # Best effort, so that DDS never resends an old command once a link returns. More than one deep, or
@@ -29,7 +29,7 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         self._watchdog = Watchdog(self.settings)
         self._output = self.create_publisher(WrenchStamped, "wrench_reference", 10)
         self._input = self.create_subscription(
-            WrenchStamped, "wrench_command", with_sequence_number(self._relay), COMMANDS
+            WrenchStamped, "wrench_command", with_info(self._relay), COMMANDS
         )
         if self._input.topic_name == self._output.topic_name:
             raise NonverbalError(
@@ -60,8 +60,9 @@ class WrenchWatchdog(SuiteNode[WatchdogSettings]):
         self._send_zero()
         self._output.wait_for_all_acked(Duration(seconds=0.5))
 
-    def _relay(self, command: WrenchStamped, number: int | None) -> None:
+    def _relay(self, command: WrenchStamped, info: Info) -> None:
         self._commands += 1
+        number = info.get("publication_sequence_number")
         if number is None:  # on Humble, two publishers must be taken for two senders
             number = 0 if self.count_publishers(self._input.topic_name) > 1 else self._commands
         blocked = self._interlock.blocked()

@@ -39,8 +39,6 @@ class SimulatedRobot:
         self.push = np.zeros(6)
         """A wrench on the grip, in the robot's axes."""
         self.estopped = False
-        self.applied = np.zeros(6)
-        """What the person applied to the grip in the last step, in the robot's axes."""
 
         self._model = _build(walls, bag_mass)
         self._data = mujoco.MjData(self._model)
@@ -121,12 +119,10 @@ class SimulatedRobot:
         wrench = self.push.reshape(2, 3) @ to_world.T
         grip = self.grip
         if self.hand is not None:
-            wrench[0, :2] += self.hand.force(
-                grip, (grip - self._last_grip) / self._model.opt.timestep
-            )
+            grip_velocity = (grip - self._last_grip) / self._model.opt.timestep
+            wrench[0, :2] += self.hand.force(grip, grip_velocity)
         self._last_grip = grip
         self._handle.xfrc_applied = wrench.ravel()
-        self.applied = (wrench @ to_world).ravel()
 
 
 def _build(walls: bool, bag_mass: float) -> mujoco.MjModel:

@@ -7,7 +7,7 @@ WALLS = (
     (-1.8, 2.4, 4.6, 2.4),
     (-1.8, -2.4, -1.8, 2.4),
     (4.6, -2.4, 4.6, 2.4),
-    # A partition, with a door 0.9 m wide between its halves.
+    # A partition with a door. Its halves end 1 m apart, and their thickness leaves 0.9 m of that.
     (2.6, -2.4, 2.6, 0.4),
     (2.6, 1.4, 2.6, 2.4),
 )

@@ -3,7 +3,8 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from std_msgs.msg import Empty
 
@@ -24,20 +25,38 @@ POLL_PERIOD = 0.05
 DEPTH = 1000  # a press must not be pushed out of the queue by another publisher's messages
 
 
+class SwitchKind(NamedTuple):
+    type_names: Sequence[str]
+    decode: Callable[[Any], Position]
+    max_silence: float
+    if_stopped: str
+    if_unknown: str
+    """The cause goes in its braces."""
+
+
+ESTOP = SwitchKind(
+    ESTOP_TYPES,
+    estop_position,
+    math.inf,
+    "the emergency stop is on",
+    "the emergency stop is not known to be released: {}. To run without one, set estop_topic to ''",
+)
+HOLD_TO_RUN = SwitchKind(
+    ["std_msgs/msg/Bool"],
+    hold_position,
+    MIN_TIMEOUT,  # it must repeat, or a button that hangs would stay held
+    "the hold-to-run button is not held",
+    "the hold-to-run button is not known to be held: {}",
+)
+
+
 class SwitchInput:
     """A `Switch`, fed from its topic."""
 
-    def __init__(
-        self,
-        node: SuiteNode[Any],
-        topic: str,
-        type_names: Sequence[str] = ESTOP_TYPES,
-        decode: Callable[[Any], Position] = estop_position,
-        max_silence: float = math.inf,
-    ) -> None:
-        self.subscription = MatchedSubscription(node, topic, type_names, qos=STATE, depth=DEPTH)
-        self._node, self._topic, self._decode = node, topic, decode
-        self._switch = Switch(max_silence)
+    def __init__(self, node: SuiteNode[Any], topic: str, kind: SwitchKind = ESTOP) -> None:
+        self._subscribe = partial(MatchedSubscription, node, topic, depth=DEPTH)
+        self.subscription = self._subscribe(kind.type_names, qos=STATE)
+        self._decode, self._switch = kind.decode, Switch(kind.max_silence)
         self._latched: set[bytes] = set()
         self._reader: MatchedSubscription | None = None
         self._values: list[Report] = []
@@ -84,10 +103,7 @@ class SwitchInput:
             if self._switch.read(self._values, self._read_since, now):
                 self._end_reading()
         elif self._switch.begin_reading(now):
-            types = [self.subscription.type_name]
-            self._reader = MatchedSubscription(
-                self._node, self._topic, types, qos=LATCHED_ONLY, depth=DEPTH
-            )
+            self._reader = self._subscribe([self.subscription.type_name], qos=LATCHED_ONLY)
             self._values, self._read_since = [], now
 
     def _end_reading(self) -> None:
@@ -102,54 +118,33 @@ class Interlock:
     def __init__(
         self,
         node: SuiteNode[Any],
-        estop_topic: str,
-        hold_topic: str = "",
-        on_block: Callable[[str], None] = lambda reason: None,
+        topic: str,
+        on_block: Callable[[str], None],
+        kind: SwitchKind = ESTOP,
     ) -> None:
-        self._node, self._on_block = node, on_block
-        self._estop = SwitchInput(node, estop_topic) if estop_topic else None
-        self._hold = None
-        if hold_topic:
-            # It must repeat, or a button that hangs would stay held.
-            types = ["std_msgs/msg/Bool"]
-            self._hold = SwitchInput(node, hold_topic, types, hold_position, MIN_TIMEOUT)
-        self.estop = Position.UNKNOWN if estop_topic else Position.GO
+        self._node, self._on_block, self._kind = node, on_block, kind
+        self._switch = SwitchInput(node, topic, kind) if topic else None
+        self.position = Position.UNKNOWN if topic else None
         self._clocks = ClockMonitor()
         self._open = False
         node.every(POLL_PERIOD, self.blocked)
 
-    @property
-    def estop_label(self) -> str:
-        labels = {Position.GO: "released", Position.STOP: "on", Position.UNKNOWN: "unknown"}
-        return labels[self.estop] if self._estop else "none"
-
     def blocked(self) -> str:
         """Why nothing may move, from all that has arrived by now. Empty while motion is allowed."""
         clock = self._clocks.problem(self._node.now(), time.monotonic())
-        estop, hold = self._check_estop(), self._check_hold()
-        reason = estop or hold or clock
+        reason = self._check_switch() or clock
         was_open, self._open = self._open, not reason
         if reason and was_open:
             self._on_block(reason)
         return reason
 
-    def _check_estop(self) -> str:
-        if self._estop is None:
+    def _check_switch(self) -> str:
+        if self._switch is None:
             return ""
-        self.estop = self._estop.poll()
-        if self.estop == Position.UNKNOWN:
-            return (
-                f"the emergency stop is not known to be released: {self._estop.why_unknown}."
-                " To run without one, set estop_topic to ''"
-            )
-        return "the emergency stop is on" if self.estop == Position.STOP else ""
-
-    def _check_hold(self) -> str:
-        if self._hold is None or (position := self._hold.poll()) == Position.GO:
-            return ""
-        if position == Position.STOP:
-            return "the hold-to-run button is not held"
-        return f"the hold-to-run button is not known to be held: {self._hold.why_unknown}"
+        self.position = self._switch.poll()
+        if self.position == Position.UNKNOWN:
+            return self._kind.if_unknown.format(self._switch.why_unknown)
+        return self._kind.if_stopped if self.position == Position.STOP else ""
 
 
 class StopTopic:
@@ -159,7 +154,7 @@ class StopTopic:
         self._on_stop = on_stop
         self._publisher = node.create_publisher(Empty, "stop", 10)
         self._input = MatchedSubscription(
-            node, "stop", ["std_msgs/msg/Empty"], self._hear, qos=STATE
+            node, "stop", ["std_msgs/msg/Empty"], on_arrival=self._hear, qos=STATE
         )
 
     def send(self) -> None:
@@ -167,6 +162,6 @@ class StopTopic:
         self._publisher.publish(Empty())
         self._input.take()  # or its own echo would end the request that comes next
 
-    def _hear(self, _: Empty) -> None:
+    def _hear(self) -> None:
         self._input.take()
         self._on_stop()

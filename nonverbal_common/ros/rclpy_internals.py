@@ -12,31 +12,32 @@ try:
 except ImportError:  # Humble's name for the module
     from rclpy.qos_event import SubscriptionEventCallbacks
 
+Info = dict[str, Any]
 NO_QOS_WARNINGS = SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
-def take_all(subscription: Subscription) -> list[tuple[Any, dict[str, Any]]]:
+def take_all(subscription: Subscription) -> list[tuple[Any, Info]]:
     """Empty a subscription's queue: each message, with its DDS information.
 
     The public way is a callback. Waking the executor for one costs ten takes, and on Humble it is
     not told when the message was sent.
     """
     kind, raw, depth = subscription.msg_type, subscription.raw, subscription.qos_profile.depth
-    taken: list[tuple[Any, dict[str, Any]]] = []
+    taken: list[tuple[Any, Info]] = []
     with (handle := subscription.handle):
         while len(taken) < depth and (message := handle.take_message(kind, raw)):
             taken.append(message)
     return taken
 
 
-def with_sequence_number(callback: Callable[[Any, int | None], None]) -> Callable[..., None]:
-    """A subscription's callback that also gets the message's place among its publisher's.
+def with_info(callback: Callable[[Any, Info], None]) -> Callable[..., None]:
+    """A subscription's callback that also gets the message's DDS information.
 
-    Humble gives callbacks no such information, and has no version number that would say so.
+    Humble gives callbacks none, and has no version number that would say so.
     """
     if hasattr(Subscription, "CallbackType"):
-        return lambda message, info: callback(message, info["publication_sequence_number"])
-    return lambda message: callback(message, None)
+        return callback
+    return lambda message: callback(message, {})
 
 
 def take_over_clock(node: Node) -> tuple[str, Callable[[Clock], None]]:

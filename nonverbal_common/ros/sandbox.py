@@ -3,8 +3,8 @@
 The demo, the benchmarks and the tests all run the nodes this way.
 """
 
+import json
 import os
-import re
 import signal
 import socket
 import subprocess
@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
-import yaml
 from ament_index_python import get_package_prefix
 from domain_coordinator import domain_id
 from rcl_interfaces.srv import ListParameters
@@ -75,9 +74,7 @@ class Sandbox:
         script = Path(get_package_prefix("nonverbal_hri"), "lib", "nonverbal_hri", executable)
         command = [sys.executable, str(script), "--ros-args", *ros_args]
         for name, value in parameters.items():
-            text = yaml.safe_dump(str(value) if isinstance(value, Path) else value, width=10**6,
-                                  default_flow_style=True)  # fmt: skip
-            command += ["-p", f"{name}:={text.splitlines()[0]}"]
+            command += ["-p", f"{name}:={json.dumps(value, default=str, ensure_ascii=False)}"]
         return self.run(command, env=env)
 
     def run(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> Running:
@@ -166,7 +163,6 @@ def sandbox(folder: Path) -> Iterator[Sandbox]:
     cleanup = ExitStack()
     try:
         domain = cleanup.enter_context(domain_id(filter(_is_quiet, SANDBOX_DOMAINS).__next__))
-        _remove_stale_shared_memory(domain)
         context = Context()
         context.init(args=[], domain_id=domain)
         cleanup.callback(context.try_shutdown)
@@ -177,27 +173,13 @@ def sandbox(folder: Path) -> Iterator[Sandbox]:
         cleanup.close()
 
 
-def _ports(domain: int) -> range:
-    """Those of the domain's first sixteen participants."""
-    first = 7410 + 250 * domain
-    return range(first, first + 32)
-
-
 def _is_quiet(domain: int) -> bool:
     """Whether no DDS participant on this machine, such as the robot's own, is on the domain."""
-    for port in _ports(domain):
+    first_port = 7410 + 250 * domain
+    for port in range(first_port, first_port + 32):  # those of its first sixteen participants
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
             try:
                 probe.bind(("127.0.0.1", port))
             except OSError:
                 return False
     return str(domain) != os.environ.get("ROS_DOMAIN_ID")
-
-
-def _remove_stale_shared_memory(domain: int) -> None:
-    """A killed process can leave a Fast DDS port locked, and its next owner would hear nothing."""
-    for file in Path("/dev/shm").glob("*fastrtps_port*"):
-        port = re.search(r"port(\d+)", file.name)
-        if port and int(port[1]) in _ports(domain):
-            with suppress(OSError):
-                file.unlink()

@@ -1,7 +1,9 @@
 """Subscribing to a topic whose type and QoS differ from one robot to the next."""
 
 import importlib
+import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
@@ -10,7 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from nonverbal_common.errors import NonverbalError
-from nonverbal_common.ros.rclpy_internals import NO_QOS_WARNINGS, take_all
+from nonverbal_common.ros.rclpy_internals import NO_QOS_WARNINGS, Info, take_all, with_info
 
 MATCH_PERIOD = 0.25
 
@@ -85,6 +87,12 @@ class Received(NamedTuple):
     number: int | None
     """Its place among its publisher's messages. Humble does not say."""
 
+    @classmethod
+    def of(cls, message: Any, info: Info, delivery: Delivery) -> "Received":
+        """With no `info`, it counts as sent just now."""
+        sent = info["source_timestamp"] / 1e9 if info else time.time()
+        return cls(message, sent, delivery.latched, info.get("publication_sequence_number"))
+
 
 def message_class(type_name: str) -> Any:
     package, _, name = type_name.split("/")
@@ -95,7 +103,8 @@ class MatchedSubscription:
     """Stays matched to a topic's publishers, whichever of some types and QoS they have.
 
     It subscribes at once, to the first type, because a discovery server tells a node only of the
-    topics that it already uses. With no callback it never wakes the executor: call `take`.
+    topics that it already uses. `callback` gets each message, whereas `on_arrival` only says that
+    there is something to `take`. With neither, it never wakes the executor.
     """
 
     def __init__(
@@ -105,6 +114,7 @@ class MatchedSubscription:
         type_names: Sequence[str],
         callback: Callable[[Any], None] | None = None,
         *,
+        on_arrival: Callable[[], None] | None = None,
         qos: Policy = EVENTS,
         depth: int = 50,
         raw: bool = False,
@@ -116,16 +126,17 @@ class MatchedSubscription:
         self.problem = ""
         """Why a publisher cannot be heard, if one cannot."""
         self._node, self._name, self._type_names = node, topic, type_names
-        self._callback, self._policy, self._depth, self._raw = callback, qos, depth, raw
+        self._policy, self._depth, self._raw = qos, depth, raw
+        self._on_arrival = partial(self._hand_over, callback) if callback else on_arrival
         self._subscriptions: dict[Delivery, Any] = {}
-        self._left_over: list[Received] = []
+        self._waiting: list[Received] = []
         self.match()
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timer = node.create_timer(MATCH_PERIOD, self.match, clock=steady)
 
     def take(self) -> list[Received]:
         """What has arrived since the last call."""
-        taken, self._left_over = self._left_over, []
+        taken, self._waiting = self._waiting, []
         for delivery in self._subscriptions:
             taken += self._take(delivery)
         return taken
@@ -159,7 +170,7 @@ class MatchedSubscription:
             except ModuleNotFoundError:
                 return f"{self.topic} carries {type_name}: source the workspace that defines it"
             self._hold(set())  # DDS allows a process one type on a topic
-            self.type_name, self._left_over = type_name, []
+            self.type_name, self._waiting = type_name, []
             break
         return ""
 
@@ -167,20 +178,30 @@ class MatchedSubscription:
         for delivery in sorted(wanted - self._subscriptions.keys()):
             self._subscriptions[delivery] = self._subscribe(delivery)
         for delivery in self._subscriptions.keys() - wanted:
-            self._left_over += self._take(delivery)
+            self._waiting += self._take(delivery)
             self._node.destroy_subscription(self._subscriptions.pop(delivery))
-        if self._callback:
-            while self._left_over:
-                self._callback(self._left_over.pop(0).message)
+        self._announce()
+
+    def _announce(self) -> None:
+        if self._waiting and self._on_arrival:
+            self._on_arrival()
+
+    def _hand_over(self, callback: Callable[[Any], None]) -> None:
+        while self._waiting:
+            callback(self._waiting.pop(0).message)
 
     def _subscribe(self, delivery: Delivery) -> Any:
+        def arrive(message: Any, info: Info) -> None:
+            self._waiting.append(Received.of(message, info, delivery))
+            self._announce()
+
         try:
             return self._node.create_subscription(
                 message_class(self.type_name),
                 self._name,
-                self._callback or (lambda _: None),
+                with_info(arrive),
                 delivery.profile(self._depth),
-                callback_group=None if self._callback else _NeverRun(),
+                callback_group=None if self._on_arrival else _NeverRun(),
                 event_callbacks=NO_QOS_WARNINGS,
                 raw=self._raw,
             )
@@ -191,11 +212,8 @@ class MatchedSubscription:
             ) from error
 
     def _take(self, delivery: Delivery) -> list[Received]:
-        number = "publication_sequence_number"
-        return [
-            Received(message, info["source_timestamp"] / 1e9, delivery.latched, info.get(number))
-            for message, info in take_all(self._subscriptions[delivery])
-        ]
+        taken = take_all(self._subscriptions[delivery])
+        return [Received.of(message, info, delivery) for message, info in taken]
 
 
 class _NeverRun(CallbackGroup):

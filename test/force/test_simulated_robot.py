@@ -83,7 +83,7 @@ def test_a_walker_waits_for_a_robot_that_stands():
     robot = SimulatedRobot()
     robot.lead(Walk(through_the_door(robot.grip), Hand(robot.grip)))
     run(robot, 8)
-    assert 30 < robot.applied[0] <= 45.01
+    assert 30 < robot.hand.force(robot.grip, np.zeros(2))[0] <= 45.01
     assert np.linalg.norm(robot.hand.target - robot.grip) < 0.3
 
 
