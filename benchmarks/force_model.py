@@ -16,10 +16,11 @@ import torch
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from force_language.contacts import Detector
-from force_language.models import DEFAULT_MODEL, Model, model_class
 from force_language.models.calibration import PROMPTS, calibrate
 from force_language.models.equivariant.measurements import in_steps, measure
 from force_language.models.equivariant.model import SHIPPED
+from force_language.models.protocol import Model
+from force_language.models.registry import DEFAULT_MODEL, model_class
 from force_language.models.translator import Translator, load_model
 from force_language.models.trial import Trial
 from force_language.simulation.streams import lay_out

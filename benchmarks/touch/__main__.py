@@ -18,7 +18,8 @@ from benchmarks.touch import baselines, data, scenes
 from benchmarks.touch.hearing import Heard, as_samples, hear
 from benchmarks.touch.scenes import SCENES, Stream
 from force_language.contacts import ContactSettings, Detector
-from force_language.models import DEFAULT_MODEL, Model, model_class
+from force_language.models.protocol import Model
+from force_language.models.registry import DEFAULT_MODEL, model_class
 from force_language.simulation.touches import trimmed
 from force_language.vocabulary import unit_vector
 from nonverbal_common.arrays import Array

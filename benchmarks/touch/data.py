@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from force_language.training.dataset import Trial, load_dataset
+from force_language.models.trial import Trial
+from force_language.training.dataset import load_dataset
 from nonverbal_common.arrays import Array
 
 HELD_OUT_PEOPLE = {"6", "7"}

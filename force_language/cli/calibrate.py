@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from force_language.cli.live import Config, Namespace
+from force_language.cli.options import Config, Namespace
 from force_language.ros.settings import ListeningSettings
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.parameter_files import with_parameters

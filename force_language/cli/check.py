@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from force_language.cli.describe import Recording
-from force_language.cli.live import Config, Namespace
+from force_language.cli.options import Config, Namespace, Recording
 from force_language.describing.settings import DescribeSettings
 from nonverbal_common.parameter_files import with_parameters
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from force_language.cli.live import Config, Namespace
+from force_language.cli.options import Config, Namespace, Recording
 from force_language.describing.settings import DescribeSettings
 from nonverbal_common.parameter_files import with_parameters
 
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from force_language.describing.timeline import Event
     from force_language.pipeline import Utterance
 
-Recording = Annotated[
-    Path, typer.Argument(help="A ROS 1 bag, a rosbag2 folder, a .mcap or .db3 file, or a table.")
-]
 ROW = "{:>9}  {:>9}  {:<28}  {:>10}  {:>8}  {}"
 HEADINGS = ROW.format("start (s)", "end (s)", "phrase", "confidence", "peak (N)", "frame")
 

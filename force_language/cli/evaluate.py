@@ -45,7 +45,6 @@ def command(
     from force_language.training.dataset import load_dataset
     from force_language.training.evaluation import report
     from force_language.training.evaluation.run import plan, run
-    from force_language.training.evaluation.summary import summarise
     from nonverbal_common.pictures import check_picture
     from nonverbal_common.storage import check_output, write_atomically
 
@@ -61,9 +60,9 @@ def command(
         if not console.is_terminal and len(results) > done:
             print(f"{len(results)}/{len(jobs)} {result.model} {result.protocol}", file=sys.stderr)
 
-    rows = summarise(results)
-    print(report.json_lines(rows) if as_json else report.markdown(rows), end="")
-    write_atomically(output / "results.md", report.markdown(rows).encode())
-    write_atomically(output / "results.csv", report.csv(rows))
-    write_atomically(output / "heatmaps.png", report.heatmaps_png(rows))
+    summaries = report.summarise(results)
+    print(report.json_lines(summaries) if as_json else report.markdown(summaries), end="")
+    write_atomically(output / "results.md", report.markdown(summaries).encode())
+    write_atomically(output / "results.csv", report.csv(summaries))
+    write_atomically(output / "heatmaps.png", report.heatmaps_png(summaries))
     print(f"Wrote results.md, results.csv and heatmaps.png in {output}", file=sys.stderr)

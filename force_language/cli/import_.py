@@ -14,8 +14,8 @@ def command(
 
     Only plain data and arrays are read from the pickles: no code in them runs.
     """
+    from force_language.training.archive import read_archive
     from force_language.training.dataset import save_dataset
-    from force_language.training.dataset.archive import read_archive
 
     trials = read_archive(archive)
     save_dataset(dataset, trials)

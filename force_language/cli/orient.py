@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from force_language.cli.live import Namespace
+from force_language.cli.options import Namespace
 from force_language.ros.settings import ListeningSettings
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.parameter_files import set_parameters, with_parameters

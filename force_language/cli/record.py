@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from force_language.cli.live import Config, Namespace
+from force_language.cli.options import Config, Namespace
 from force_language.ros.settings import ListeningSettings
 from force_language.vocabulary import DIRECTIONS, MODIFIERS
 from nonverbal_common.parameter_files import with_parameters

@@ -25,8 +25,7 @@ def command(
     """Train a model on one or more data sets. They may hold adverbs of your own."""
     name = model_name(model)
 
-    from force_language.models import write_model
-    from force_language.models.file import SIGNATURE
+    from force_language.models.file import SIGNATURE, write_model
     from force_language.training.dataset import load_dataset
 
     check_output(output, "a model file", SIGNATURE)

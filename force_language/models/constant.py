@@ -38,7 +38,7 @@ class Constant(CurveModel):
 
     def predict_phrase(self, curve: Array) -> Prediction:
         probabilities = np.full((1, len(DIRECTIONS)), 1 / len(DIRECTIONS))
-        return Prediction(self._answer, probabilities, latent=np.zeros(0))
+        return self._answer, probabilities, np.zeros(0)
 
     def predict_curve(self, phrase: Phrase) -> Array:
         return self._curve

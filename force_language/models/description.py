@@ -1,15 +1,32 @@
 """What a model says of one contact."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from force_language.vocabulary import NO_MODIFIER, Phrase
+import numpy as np
+
+from force_language.vocabulary import DIRECTIONS, NO_MODIFIER, Phrase
 from nonverbal_common.arrays import Array
+
+ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
 class Alternative:
     phrase: str
     confidence: float
+
+
+def alternatives(said: Phrase, modifiers: Sequence[str], chances: Array) -> tuple[Alternative, ...]:
+    """The likeliest other phrases, by the chance of each modifier with each direction."""
+    others = chances.copy()
+    others[modifiers.index(said.modifier), DIRECTIONS.index(said.direction)] = -1
+    likeliest = np.argsort(-others, axis=None)[:ALTERNATIVES]
+    return tuple(
+        Alternative(str(Phrase(modifiers[row], DIRECTIONS[column])), float(others[row, column]))
+        for row, column in (divmod(int(flat), len(DIRECTIONS)) for flat in likeliest)
+        if others[row, column] > 0
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,11 @@ from force_language.contacts.gestures import classify_contact, resample, twist_s
 from force_language.language.adverbs import STRONG, family
 from force_language.language.embeddings import is_shipped
 from force_language.language.request import TURNS, Request
-from force_language.models import PROFILE_RATE_HZ, Model, read_model
 from force_language.models.calibration import load_calibration
 from force_language.models.description import Description
 from force_language.models.equivariant.model import SHIPPED
+from force_language.models.file import read_model
+from force_language.models.protocol import PROFILE_RATE_HZ, Model
 from force_language.models.trial import Trial
 from force_language.motion.profile import DEFAULT_LIMITS, ForceProfile, Limits, limited_profile
 from force_language.vocabulary import NO_MODIFIER, Phrase

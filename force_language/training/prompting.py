@@ -13,8 +13,14 @@ import numpy as np
 from force_language.contacts import Contact
 from force_language.contacts.gestures import fit_lever
 from force_language.models.calibration import PROMPTS
-from force_language.training.dataset import Trial, append_trial, load_dataset, recorded_trials
-from force_language.training.dataset.reading import checked_modifier, checked_phrase
+from force_language.models.trial import Trial
+from force_language.training.dataset import (
+    append_trial,
+    checked_modifier,
+    checked_phrase,
+    load_dataset,
+    recorded_trials,
+)
 from force_language.vocabulary import NO_MODIFIER, Phrase, nearest_direction, unit_vector
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
@@ -162,7 +168,7 @@ class Recording:
             contact.force,
             contact.rate_hz,
             torque=contact.torque if contact.torque is not None and contact.torque.any() else None,
-            replacing=self._stored.get(index),
+            replacing=self._stored.get(index, ""),
         ).trial_id
 
 

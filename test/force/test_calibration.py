@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from force_language import load_model
-from force_language.models import model_class
 from force_language.models.calibration import PROMPTS, calibrate, load_calibration, save_calibration
+from force_language.models.registry import model_class
 from force_language.models.translator import Translator
 from force_language.models.trial import Trial
 from force_language.vocabulary import unit_vector

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from force_language.models.trial import impulse_curve
+from force_language.models.trial import Trial, impulse_curve
 from force_language.training.dataset import (
     append_trial,
     load_dataset,
@@ -102,12 +102,14 @@ def test_a_later_version_is_neither_read_nor_added_to(tmp_path):
     modifier=st.sampled_from(["", "softly", "like a feather", "null"]),
     text=st.sampled_from(["", '=1+1, "up"', "#up", "NA"]),
 )
-def test_an_appended_trial_loads_back_equal(
+def test_a_saved_or_appended_trial_loads_back_equal(
     tmp_path_factory, force, rate_hz, direction, modifier, text
 ):
     folder = tmp_path_factory.mktemp("set")
-    trial = append_trial(folder, "007", Phrase(modifier, direction), force, rate_hz, text=text)
-    assert contents(load_dataset(folder)) == contents([trial])
+    phrase = Phrase(modifier, direction)
+    save_dataset(folder, [saved := Trial("a", "007", text, phrase, force, rate_hz)])
+    appended = append_trial(folder, "007", phrase, force, rate_hz)
+    assert contents(load_dataset(folder)) == contents([saved, appended])
 
 
 def test_a_recording_can_be_redone_and_resumed(tmp_path):
@@ -167,7 +169,7 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, red
             patch.setattr(os, "fsync", sync_until_full)
             try:
                 append_trial(
-                    folder, "ann", UP, PUSH * 2, 100, replacing=old.trial_id if redo else None
+                    folder, "ann", UP, PUSH * 2, 100, replacing=old.trial_id if redo else ""
                 )
                 allowed = [after]
             except NonverbalError as error:

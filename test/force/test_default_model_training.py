@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from force_language import load_model
-from force_language.models import read_model, write_model
 from force_language.models.constant import Constant
 from force_language.models.equivariant.meaning import ANCHORS
 from force_language.models.equivariant.model import Equivariant
+from force_language.models.file import read_model, write_model
 from force_language.models.translator import Translator
 from force_language.models.trial import Trial
 from force_language.simulation.streams import simulate_push

@@ -6,16 +6,16 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from force_language.models import DEFAULT_MODEL
+from force_language.models.registry import DEFAULT_MODEL
 from force_language.training.dataset import load_dataset, save_dataset
 from force_language.training.evaluation import report
 from force_language.training.evaluation.metrics import METRICS, PAPER_METRICS, score
 from force_language.training.evaluation.protocols import HELD_OUT, PROTOCOLS, folds
 from force_language.training.evaluation.run import PACKAGE, FoldResult, fingerprint, plan, run
-from force_language.training.evaluation.summary import Estimate, compare, summarise
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
@@ -49,17 +49,17 @@ def test_the_metrics_of_a_known_answer():
 
 def test_svm_knn_gives_its_known_figures_on_the_real_pushes(tmp_path):
     jobs = plan(load_dataset(real_data("pushes")), ["svm_knn"], PROTOCOLS[:3], tmp_path)
-    rows = summarise(run(jobs, workers=1))
-    assert [len(row.by_fold["FPAcc"]) for row in rows] == [30, 12, 18]
-    means = [row.estimate(metric).mean for metric in ("ModSim", "DirSim") for row in rows]
+    summaries = report.summarise(list(run(jobs, workers=1)))
+    assert [len(each.by_fold["svm_knn"]) for each in summaries] == [30, 12, 18]
+    means = [each.means[metric].item() for metric in ("ModSim", "DirSim") for each in summaries]
     assert means == pytest.approx([0.519, 0.233, 0.452, 0.986, 0.978, 0.661], abs=0.002)
 
 
 def test_intervals_are_students_and_wider_where_folds_overlap():
-    values = np.random.default_rng(0).normal(size=30)
+    values = pd.Series(np.random.default_rng(0).normal(size=30))
     _, high = stats.t.interval(0.95, 29, scale=stats.sem(values))
-    assert Estimate.over(values, "participant").margin == pytest.approx(high)
-    assert Estimate.over(values, "random").margin == pytest.approx(high * (1 + 30 / 9) ** 0.5)
+    assert report.margin(values, "participant") == pytest.approx(high)
+    assert report.margin(values, "random") == pytest.approx(high * (1 + 30 / 9) ** 0.5)
 
 
 def test_the_default_is_paired_by_fold_with_the_best_of_the_papers():
@@ -71,10 +71,11 @@ def test_the_default_is_paired_by_fold_with_the_best_of_the_papers():
         for m, by in offsets.items()
         for n in ([0, 10, 20] if m == "dae_b" else [20, 10, 0])
     ]
-    error, cosine, *_ = compare(summarise(results))
-    assert (error.rival, error.verdict) == ("dae_b", "better")
-    assert (cosine.rival, cosine.verdict) == ("svm_knn", "worse")
-    assert "| dae_b   | -0.10 ±0.00" in report.markdown(summarise(results))
+    (summary,) = report.summarise(results)
+    error, cosine, *_ = summary.comparisons()
+    assert error == ["direction", "FPAcc", "dae_b", "-0.10 ±0.00", "better"]
+    assert cosine == ["direction", "FDAcc", "svm_knn", "-5.000 ±0.000", "worse"]
+    assert "| dae_b   | -0.10 ±0.00" in report.markdown([summary])
 
 
 def test_an_interrupted_run_does_only_what_is_missing_or_damaged(tmp_path):

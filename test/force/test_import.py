@@ -8,8 +8,9 @@ import zipfile
 import numpy as np
 import pytest
 
-from force_language.training.dataset import archive, load_dataset
-from force_language.training.dataset.archive import read_archive
+from force_language.training import archive
+from force_language.training.archive import read_archive
+from force_language.training.dataset import load_dataset
 from force_language.vocabulary import Phrase
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal

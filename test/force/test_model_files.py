@@ -10,10 +10,9 @@ import safetensors.numpy
 from safetensors import safe_open
 
 import force_language
-from force_language.models import model_class, read_model, write_model
 from force_language.models.equivariant.model import SHIPPED
-from force_language.models.file import FORMAT
-from force_language.models.registry import PAPER_MODELS, name_of
+from force_language.models.file import FORMAT, read_model, write_model
+from force_language.models.registry import PAPER_MODELS, model_class, name_of
 from force_language.training.dataset import load_dataset, save_dataset
 from force_language.training.evaluation.metrics import score
 from force_language.training.evaluation.protocols import folds

@@ -1,6 +1,7 @@
 """The node runs one of the paper's networks from its file, as it does the default model."""
 
-from force_language.models import model_class, write_model
+from force_language.models.file import write_model
+from force_language.models.registry import model_class
 from force_language.vocabulary import AXES, Phrase
 from support.sensors import Sensor, push, rest, start_describing
 from support.trials import simulated_trials

@@ -15,6 +15,12 @@ STEP = 0.02
 SMOOTHING_STEPS = 5
 WIDTH_LEVELS = np.array([[0.2], [0.5]])
 TINY = 1e-6
+# What is a push at all. Each bound lies just outside what people did in the training data.
+LEAST_IMPULSE = 0.4  # N s
+LEAST_FORCE = 0.6  # N
+LEAST_SECONDS = 0.2
+# A hard push that brakes has little net impulse too, but unlike a shake it recoils only in part.
+LEAST_STRAIGHTNESS, LEAST_STRAIGHTNESS_AT_FULL_RECOIL = 0.2, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +86,17 @@ def measure(steps: Array) -> Measurements:
     )
 
 
+def chance_of_push(measured: Measurements) -> float:
+    """Near 0 for a knock, a shake or no force, and near 1 for a push."""
+    extra = (LEAST_STRAIGHTNESS_AT_FULL_RECOIL - LEAST_STRAIGHTNESS) * max(measured.recoil, 0) ** 3
+    return (
+        _exceeds(math.hypot(*measured.impulses[0]), LEAST_IMPULSE)
+        * _exceeds(measured.typical_force, LEAST_FORCE)
+        * _exceeds(measured.seconds, LEAST_SECONDS)
+        * _exceeds(measured.straightness, LEAST_STRAIGHTNESS + extra)
+    )
+
+
 def outline(steps: Array) -> Array:
     """Logarithms of a push's peak, its duration, and its rise time over the rest of it."""
     strength = lengths(smoothed(steps)) + TINY
@@ -93,3 +110,9 @@ def _above(values: Array, share: Array | float) -> Array:
     """1 above that share of the peak and 0 below, blurred so that noise moves it only a little."""
     ramp: Array = (values / max(values.max(), TINY) - share) * 10 + 0.5
     return np.minimum(np.maximum(ramp, 0), 1)
+
+
+def _exceeds(value: float, bound: float) -> float:
+    """A soft comparison: a half at the bound, 0.9 at a third above it."""
+    ratio = min(float(bound) / max(float(value), TINY), 1e3)
+    return 1 / (1 + ratio**8)

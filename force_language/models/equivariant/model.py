@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from force_language.language.embeddings import embed
-from force_language.models.description import Alternative, Description
+from force_language.models.description import Description, alternatives
 from force_language.models.equivariant.meaning import meaning_axes, meanings
-from force_language.models.equivariant.measurements import in_steps, measure
-from force_language.models.equivariant.network import Latent, Network, smooth_adverbs, smooth_labels
+from force_language.models.equivariant.measurements import chance_of_push, in_steps, measure
+from force_language.models.equivariant.network import Network, smooth_adverbs, smooth_labels
 from force_language.models.equivariant.personal import PersonEffects, fit_effects, prior_effects
-from force_language.models.equivariant.plausibility import chance_of_push
 from force_language.models.protocol import PROFILE_RATE_HZ, Weights
 from force_language.models.trial import Trial
 from force_language.motion.profile import MAX_SECONDS
@@ -28,7 +27,6 @@ from force_language.vocabulary import (
 from nonverbal_common.arrays import Array
 
 SHIPPED = Path(__file__).with_name("default.safetensors")
-ALTERNATIVES = 3
 # People let a push die away: halfway through its fall it is down to this share of its peak.
 HALFWAY_DOWN = 0.35
 ROUNDING = np.hanning(round(0.16 * PROFILE_RATE_HZ))
@@ -84,19 +82,24 @@ class Equivariant:
         return Equivariant(self._net.w, self.modifiers, person)
 
     def describe(self, force: Array, rate_hz: float) -> Description:
-        net, steps = self._net, in_steps(force, rate_hz)
-        measured = measure(steps)
+        net, measured = self._net, measure(in_steps(force, rate_hz))
         latent = net.encode_force(measured.sizes, measured.impulses)
         directions = np.exp(net.decode_direction(latent.direction, DIRECTION_VECTORS))
         modifiers = np.exp(net.decode_modifier(latent.manner, self._words))
 
-        push = chance_of_push(measured)
         # What is not a push says nothing about the words.
-        return self._description(
-            latent,
-            int(net.choose_modifier(modifiers)) if push > 0.5 else self._names.index(NO_MODIFIER),
-            smooth_labels(self._calibrated(modifiers), 1 - push),
-            smooth_labels(directions, 1 - push),
+        push = chance_of_push(measured)
+        modifier = self._names[net.choose_modifier(modifiers)] if push > 0.5 else NO_MODIFIER
+        modifiers = smooth_labels(self._calibrated(modifiers), 1 - push)
+        directions = smooth_labels(directions, 1 - push)
+        said = Phrase(modifier, DIRECTIONS[directions.argmax()])
+        return Description(
+            said.modifier,
+            said.direction,
+            modifier_confidence=float(modifiers[self._names.index(modifier)]),
+            direction_confidence=float(directions.max()),
+            alternatives=alternatives(said, self._names, np.outer(modifiers, directions)),
+            latent=np.concatenate([latent.direction, latent.manner]),
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:
@@ -133,22 +136,3 @@ class Equivariant:
     def _manner(self, word: str) -> Array:
         meaning, manner = self._modifier(word)
         return manner + self._person.shift(meaning)
-
-    def _description(
-        self, latent: Latent, modifier: int, modifiers: Array, directions: Array
-    ) -> Description:
-        direction = int(np.argmax(directions))
-        others = np.outer(modifiers, directions)
-        others[modifier, direction] = -1
-        likeliest = np.argsort(-others, axis=None)[:ALTERNATIVES]
-        return Description(
-            modifier=self._names[modifier],
-            direction=DIRECTIONS[direction],
-            modifier_confidence=float(modifiers[modifier]),
-            direction_confidence=float(directions[direction]),
-            alternatives=tuple(
-                Alternative(str(Phrase(self._names[m], DIRECTIONS[d])), float(others[m, d]))
-                for m, d in (divmod(int(flat), len(DIRECTIONS)) for flat in likeliest)
-            ),
-            latent=np.concatenate([latent.direction, latent.manner]),
-        )

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
 
 from force_language.language.embeddings import embed
-from force_language.models.description import Alternative, Description
+from force_language.models.description import Description, alternatives
 from force_language.models.protocol import PROFILE_RATE_HZ
 from force_language.models.trial import (
     CURVE_POINTS,
@@ -21,18 +20,12 @@ from force_language.vocabulary import DIRECTIONS, MODIFIERS, NO_MODIFIER, Phrase
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
-ALTERNATIVES = 3
 SMOOTHING_SECONDS = 0.3
 TAIL_SHARE_OF_PEAK = 0.05
 MAX_ERROR_DEGREES = 45
 
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    phrase: Phrase
-    probabilities: Array
-    """(modifiers, directions), summing to one. The paper does not calibrate them, nor do we."""
-    latent: Array
+Prediction = tuple[Phrase, Array, Array]
+"""The phrase, the chance of each modifier with each direction (not calibrated), and the latent."""
 
 
 def modifiers_for(trials: Sequence[Trial]) -> tuple[str, ...]:
@@ -58,14 +51,7 @@ class CurveModel(ABC):
         raise NonverbalError("only a model of the default kind can be calibrated to a person")
 
     def describe(self, force: Array, rate_hz: float) -> Description:
-        prediction = self.predict_phrase(impulse_curve(force, rate_hz))
-        said, probabilities = prediction.phrase, prediction.probabilities
-        likeliest = np.argsort(-probabilities, axis=None)[: ALTERNATIVES + 1]
-        others = [
-            Alternative(str(self.phrases[i]), float(probabilities.flat[i]))
-            for i in likeliest
-            if self.phrases[i] != said and probabilities.flat[i] > 0
-        ]
+        said, probabilities, latent = self.predict_phrase(impulse_curve(force, rate_hz))
         modifier = probabilities[self.modifiers.index(said.modifier)].sum()
         direction = probabilities[:, DIRECTIONS.index(said.direction)].sum()
         return Description(
@@ -73,8 +59,8 @@ class CurveModel(ABC):
             said.direction,
             modifier_confidence=min(1.0, float(modifier)),
             direction_confidence=min(1.0, float(direction)),
-            alternatives=tuple(others[:ALTERNATIVES]),
-            latent=prediction.latent,
+            alternatives=alternatives(said, self.modifiers, probabilities),
+            latent=latent,
         )
 
     def expected_impulse(self, phrase: Phrase) -> Array:

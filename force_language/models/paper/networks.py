@@ -26,10 +26,10 @@ STEPS = 1024
 LEARNING_RATE = 0.001
 DROPOUT = 0.1
 INPUT_NOISE = 0.05
-
-N = TypeVar("N", bound="Network")
 LATENT_SIZE = 16
 CONTRAST_TEMPERATURE = 0.1
+
+N = TypeVar("N", bound="Network")
 
 
 class Binary:
@@ -136,7 +136,7 @@ class Network(CurveModel):
         code, latent = (t.double().numpy() for t in self.curve_to_code(_tensor(curve.ravel())))
         probabilities = self.encoding.probabilities(code, self._codes.astype(float))
         said = self.phrases[int(np.argmax(probabilities))]
-        return Prediction(said, probabilities.reshape(-1, len(DIRECTIONS)), latent)
+        return said, probabilities.reshape(-1, len(DIRECTIONS)), latent
 
     def predict_curve(self, phrase: Phrase) -> Array:
         code = _tensor(self._codes[self.phrases.index(phrase)])

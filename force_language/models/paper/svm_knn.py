@@ -50,7 +50,7 @@ class SvmKnn(CurveModel):
         neighbours = [self._labels[i] for i in np.argsort(distances)[:NEIGHBOURS_FOR_CONFIDENCE]]
         votes = [self.phrases.index(phrase) for phrase in (said, *neighbours)]
         probabilities = np.bincount(votes, minlength=len(self.phrases)) / len(votes)
-        return Prediction(said, probabilities.reshape(-1, len(DIRECTIONS)), latent=curve[-1])
+        return said, probabilities.reshape(-1, len(DIRECTIONS)), curve[-1]
 
     def predict_curve(self, phrase: Phrase) -> Array:
         nearest = np.argmin(np.linalg.norm(self._indices - self._word_indices(phrase), axis=1))

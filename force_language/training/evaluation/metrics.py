@@ -11,7 +11,6 @@ from nonverbal_common.arrays import Array
 
 PAPER_METRICS = ("FPAcc", "FDAcc", "ModSim", "DirSim", "PhraseSim")
 METRICS = (*PAPER_METRICS, "ModExact", "DirExact", "PhraseExact")
-LOWER_IS_BETTER = ("FPAcc",)
 
 Scores = dict[str, float]
 

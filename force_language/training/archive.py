@@ -13,8 +13,8 @@ from typing import IO, Any
 import numpy as np
 
 from force_language.models.trial import Trial
-from force_language.training.dataset.plain_pickle import load_plain_dict
-from force_language.training.dataset.reading import checked_phrase, evenly_spaced
+from force_language.training.dataset import checked_phrase, evenly_spaced
+from force_language.training.plain_pickle import load_plain_dict
 from nonverbal_common.errors import NonverbalError
 
 MAX_PICKLES = 20_000
