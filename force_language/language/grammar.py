@@ -202,6 +202,8 @@ clauses = (
     transitive + Opt(words("me us")) + target + directions,
     plain_verb(lex.HANDLING_VERBS) + unlisted_thing + manners + sideways + directions,
     (verb("implied", meanings(lex.INTRANSITIVE_VERBS)) | keep_going) + manners + directions,
+    # To "step up" is to try harder, and to "step down" is to resign.
+    plain_verb("step") + manners + ~(emphasis + words("up down")) + directions,
     directed + target + ~returning + further_directions,
     verb("direction", {"back": "backward"}) + target + emphasis + words("up off away"),
     rolling + target + FollowedBy(words(lex.LENGTHWISE)) + directions,
@@ -222,8 +224,9 @@ clauses = (
     plain_verb(lex.TURNING_VERBS) + target + sense,
     before_noun + (side + words("turn") | words("turn") + sense),
 )
-# "Lower arm" and "reverse side" are names of things.
-saying = (words("go_ahead") | words("lower reverse") + things) + closers | words(lex.SAYINGS)
+# "Lower arm" and "reverse side" are names of things, and "reverse that" takes something back.
+idiom = words("go_ahead reverse_that retract_that") | words("lower reverse") + things
+saying = idiom + closers | words(lex.SAYINGS)
 imperative = (
     (lead_in + openers | manner)[...] + ~saying + MatchFirst(part + ending for part in clauses)
 )

@@ -37,7 +37,7 @@ TRANSITIVE_VERBS = {
     "sharply": "yank jerk",
 }
 INTRANSITIVE_VERBS = {
-    "": "go come step head proceed travel lean reach shuffle sidestep strafe drift",
+    "": "go come head proceed travel lean reach shuffle sidestep strafe drift",
     "slowly": "creep crawl",
     "quickly": "dash rush",
 }
@@ -166,7 +166,9 @@ CLOSERS = """thanks thank_you thanks_a_lot thanks_so_much thank_you_very_much th
     if_you_can if_you_could if_you_would if_you_please if_you_don't_mind if_possible will_you
     would_you can_you could_you at_the_same_time"""
 
-SAYINGS = "ease_up ease_down fast_forward left_behind left_over lower_back back_again"
+# No request begins with one of these. "Force down" may well ask for less force.
+SAYINGS = """ease_up ease_down fast_forward left_behind left_over lower_back back_again force_up
+    force_down pressure_up pressure_down"""
 
 FOLLOW_UPS = {
     "again": """again once_more once_again one_more_time same_again the_same_again repeat
@@ -200,18 +202,18 @@ NUMBERS = {
 
 # Words in -ly that say nothing of manner. Any other long one is taken for a rare adverb.
 NOT_MANNER = """absolutely accidentally actually admittedly allegedly alternately anomaly apparently
-    arguably assembly awfully axially basically butterfly certainly circularly clearly completely
-    conditionally consecutively contrarily conversely currently definitely elderly endlessly
-    entirely essentially eventually evidently exactly finally formerly fortunately frankly
-    frequently generally honestly hopefully horizontally horribly hypothetically ideally immovably
-    incorrectly incredibly indefinitely initially intermittently inversely invertedly laterally
-    literally luckily mentally mistakenly monopoly monthly motionlessly negatively obviously
-    occasionally officially oppositely optionally originally partially perfectly periodically
-    permanently possibly presumably previously probably quarterly radially recently relatively
-    repeatedly reportedly respectively reversedly reversely rotationally scarcely seemingly
-    separately sequentially seriously shortly statically stationarily subsequently successively
-    supposedly technically temporarily terribly thankfully theoretically totally typically
-    undoubtedly unfortunately unlikely usually utterly virtually wrongly"""
+    arguably assembly awfully axially basically beverly butterfly certainly circularly clearly
+    completely conditionally consecutively contrarily conversely currently definitely elderly
+    endlessly entirely essentially eventually evidently exactly finally formerly fortunately frankly
+    frequently friendly generally honestly hopefully horizontally horribly hypothetically ideally
+    immovably incorrectly incredibly indefinitely initially intermittently inversely invertedly
+    kimberly laterally literally luckily mentally mistakenly monopoly monthly motionlessly multiply
+    negatively obviously occasionally officially oppositely optionally originally partially
+    perfectly periodically permanently possibly presumably previously probably quarterly radially
+    recently relatively repeatedly reportedly respectively reversedly reversely rotationally
+    scarcely seemingly separately sequentially seriously shortly statically stationarily
+    subsequently successively supposedly technically temporarily terribly thankfully theoretically
+    totally typically undoubtedly unfortunately unlikely usually utterly virtually wrongly"""
 
 # No rule takes these words. They explain the refusal of a sentence that did not parse.
 REASONS = {

@@ -23,7 +23,7 @@ SENTENCES = Path(__file__).with_name("sentences")
 UNDERSTOOD = {
     "forward": "Forward!|ahead|go straight|straight ahead|to the front|FWD|fowards",
     "backward": """back straight up|back|back up|back off|Back it up.|behind|reverse|bakward
-        |to the rear|go back""",
+        |to the rear|go back|step back|reverse that cart""",
     "left": """LEFT|lfet|to your left|leftwards|Could you move it to the left, please?
         |okay, go left|go ahead and move left|in the leftward direction|to the left-hand side
         |robot, left|lefft|slide the gizmo to the left|push my red sprocket tray to the left
@@ -120,7 +120,9 @@ REFUSED = {
         |you can be right|drop it|give it up|have it back|you must back me up|lower arm
         |up ahead|way behind|bring up the robot|it should go up|position it right
         |move forward on this|push that not to the left|carry the stuff Bob left|hi back
-        |a big step forward|go back straight up""",
+        |a big step forward|go back straight up|step up|step down|try stepping up|step, um, up
+        |you need to step up|force down|pressure down please|pressure up|reverse that
+        |Kimberly, move left""",
 }
 
 
