@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, Protocol
@@ -73,17 +73,17 @@ class Console:
                 "floor": pose and {"grip": pose, "walls": WALLS},
             }
 
-    def on_touch(self, wrench: Sequence[float]) -> None:
+    def on_touch(self, wrench: Iterable[float]) -> None:
         self._keep_numbers("touch", wrench)
 
-    def on_pose(self, grip: Sequence[float]) -> None:
+    def on_pose(self, grip: Iterable[float]) -> None:
         self._keep_numbers("pose", grip)
 
     def on_report(self, node: str, problem: str, state: str) -> None:
         if node in NODES:
             self._latest[node] = (self._clock(), {"problem": problem, "state": state})
 
-    def on_command(self, wrench: Sequence[float]) -> None:
+    def on_command(self, wrench: Iterable[float]) -> None:
         """A force that a tab asked for ends when that tab goes."""
         self._keep_numbers("command", wrench)
         if self._clock() - self._speaker_seen_at > TAB_TIMEOUT:
@@ -107,9 +107,10 @@ class Console:
             problems.insert(0, "no guide node is running")
         return list(dict.fromkeys(problems))
 
-    def _keep_numbers(self, name: str, values: Sequence[float]) -> None:
-        if all(map(math.isfinite, values)):  # JSON has no NaN
-            self._latest[name] = (self._clock(), values)
+    def _keep_numbers(self, name: str, values: Iterable[float]) -> None:
+        numbers = tuple(map(float, values))
+        if all(map(math.isfinite, numbers)):  # JSON has no NaN
+            self._latest[name] = (self._clock(), numbers)
 
     def _current(self, name: str, max_age: float) -> Any:
         at, value = self._latest.get(name, (-math.inf, None))

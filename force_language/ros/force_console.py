@@ -11,6 +11,7 @@ from std_msgs.msg import Empty, String
 from force_language.page.console import Console
 from force_language.page.routes import STATIC, console_routes
 from force_language.page.settings import ConsoleSettings
+from force_language.ros.messages import wrench_array
 from nonverbal_common.ros.node import Health, SuiteNode
 from nonverbal_common.ros.topics import STATE, MatchedSubscription
 from nonverbal_common.web.server import PageServer
@@ -27,10 +28,10 @@ class ForceConsole(SuiteNode[ConsoleSettings]):
 
         # Best effort, which hears every kind of publisher.
         for kind, topic, callback in (
-            (WrenchStamped, "human_wrench", lambda heard: console.on_touch(_values(heard))),
-            (WrenchStamped, "wrench_command", lambda heard: console.on_command(_values(heard))),
-            (String, "command", lambda heard: console.log("said", heard.data)),
-            (String, "command/reply", lambda heard: console.log("reply", heard.data)),
+            (WrenchStamped, "human_wrench", lambda msg: console.on_touch(wrench_array(msg))),
+            (WrenchStamped, "wrench_command", lambda msg: console.on_command(wrench_array(msg))),
+            (String, "command", lambda msg: console.log("said", msg.data)),
+            (String, "command/reply", lambda msg: console.log("reply", msg.data)),
             (Empty, "stop", lambda _: console.log("stop", "all motion ends")),
             (ForcePhrase, "force_phrase", self._on_phrase),
             (Pose, "simulated_robot/grip", self._on_grip),
@@ -82,8 +83,3 @@ class ForceConsole(SuiteNode[ConsoleSettings]):
                 problem = "" if status.level == DiagnosticStatus.OK else status.message
                 values = {item.key: item.value for item in status.values}
                 self._console.on_report(node, problem, values.get("state", ""))
-
-
-def _values(message: WrenchStamped) -> tuple[float, ...]:
-    force, torque = message.wrench.force, message.wrench.torque
-    return force.x, force.y, force.z, torque.x, torque.y, torque.z
