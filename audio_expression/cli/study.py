@@ -46,8 +46,10 @@ def command(
                 f"{script} compares {' and '.join(study.script.learners)}: edit it there, or"
                 " name a new folder"
             )
-        study.hold_to_design()
         if not init:
             from audio_expression.page.app import page_server
+            from audio_expression.page.screens import Clip
 
-            page_server(Study(study), page).run_as_command()
+            voice = study.performers[study.script.robots[0].name].voice
+            taught_with = [Clip(sound, voice) for sound in study.vocabulary.sounds]
+            page_server(Study(study), page, taught_with).run_as_command()

@@ -40,12 +40,15 @@ def command(
         from audio_expression.page.app import page_server
         from audio_expression.page.labels import teaching_labels
         from audio_expression.page.local import LocalBackend
+        from audio_expression.page.places import Places
+        from audio_expression.page.screens import Clip
         from audio_expression.page.teaching import Teaching
         from audio_expression.synthesis import load_voice
 
         backend = LocalBackend(profiles, profile, states, learner, load_voice(playback.voice))
-        labels, places = teaching_labels(page_settings.labels), data_folder("page") / "local"
-        server = page_server(Teaching(backend, places, labels, name and profile), page_settings)
+        places = Places(data_folder("page") / "local", served_for=profile if name else "")
+        flow = Teaching(backend, places, teaching_labels(page_settings.labels))
+        server = page_server(flow, page_settings, [Clip(s, backend.voice) for s in states.sounds])
         if refine or restart:
             backend.start(profile, refine=refine, restart=restart)
         server.run_as_command()
@@ -57,7 +60,8 @@ def command(
     with open_speaker(playback) as player:
         summary = profiles.summary(profile, states)
         replaces = summary.taught and not (refine or restart or summary.unfinished)
-        if replaces and not wants_new_lesson(summary, profiles.sounds(profile, states), player):
+        asks = replaces and not summary.problem  # with a problem, no lesson can begin
+        if asks and not wants_new_lesson(summary, profiles.sounds(profile, states), player):
             return
         lesson = profiles.teach(profile, states, learner, refine=refine, restart=restart)
         with closing(lesson):

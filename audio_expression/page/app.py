@@ -3,6 +3,8 @@
 import hashlib
 import secrets
 import threading
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,7 +12,6 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from audio_expression.page.screens import Action, Clip, Flow, Screen
-from audio_expression.sound import Sound
 from audio_expression.synthesis import render, wav_bytes
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.web.guard import set_cookie
@@ -19,16 +20,19 @@ from nonverbal_common.web.settings import PageSettings
 
 STATIC = Path(__file__).with_name("static")
 DEVICE_COOKIE = "nonverbal_hri_device"
+CACHED_CLIPS = 64
 # A lab's SVG may style itself, but it runs no script and loads nothing.
 PICTURE_POLICY = {
     "Content-Security-Policy": "default-src data:; style-src 'unsafe-inline'; sandbox"
 }
 
 
-def page_server(flow: Flow, settings: PageSettings, *, robot_plays: bool = False) -> PageServer:
-    if not robot_plays:
-        render(Sound())  # the first sound loads libraries for a second: no listener should wait
-    return PageServer(routes(flow), STATIC, settings, token_name="token")
+def page_server(flow: Flow, settings: PageSettings, likely: Sequence[Clip] = ()) -> PageServer:
+    """The `likely` clips are rendered ahead, so that a room of people does not wait for them."""
+    server = PageServer(routes(flow), STATIC, settings, token_name="token")
+    _render_ahead(likely[:1])  # the first one loads libraries for a second
+    threading.Thread(target=_render_ahead, args=[likely[1:CACHED_CLIPS]], daemon=True).start()
+    return server
 
 
 def routes(flow: Flow) -> APIRouter:
@@ -71,10 +75,15 @@ def device_id(cookie: str) -> str:
     return hashlib.sha256(cookie.encode()).hexdigest()[:32]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=CACHED_CLIPS)
 def _wav(clip: Clip) -> bytes:
-    """A room of people hears the same few sounds."""
     return wav_bytes(render(clip.sound, clip.voice))
+
+
+def _render_ahead(clips: Sequence[Clip]) -> None:
+    with suppress(NonverbalError):  # whoever asks for that sound is told
+        for clip in clips:
+            _wav(clip)
 
 
 def _cookie(request: Request) -> str:

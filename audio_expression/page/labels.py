@@ -114,6 +114,8 @@ class TeachingLabels(Labels):
     not_learned: Line = "Not learned"
     refine: Line = "Refine"
     undo_last: Line = "Undo last answer"
+    pooled_text: Line = "Many listeners chose these together. Play them here, or teach your own."
+    teach_own: Line = "Teach my own sounds"
     new_states: Line = "The robot has new states"
     new_states_text: Line = (
         "They have no sounds of yours yet. The lesson covers every state, so that you can tell them"

@@ -9,6 +9,7 @@ from audio_expression.page.teaching import Situation
 from audio_expression.profiles import Profiles
 from audio_expression.profiles.lesson import Lesson
 from audio_expression.profiles.profile import Summary
+from audio_expression.profiles.store import name_key
 from audio_expression.synthesis import Voice
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.errors import NonverbalError
@@ -22,11 +23,11 @@ class LocalBackend:
     settings: LearnerSettings
     voice: Voice
     _lessons: dict[str, Lesson] = field(default_factory=dict)
-    """Those that are running, or have ended. A stopped one is let go."""
+    """Those that are running or have ended, by `name_key`. A stopped one is let go."""
 
     def situation(self, name: str) -> Situation:
         name, meanings = self.profiles.resolve(name), self.vocabulary.meanings
-        lesson = self._lessons.get(name)
+        lesson = self._lessons.get(name_key(name))
         if lesson and (question := lesson.question):
             clips = {question.id: Clip(question.sound, self.voice)}
             return Situation(Summary(name), meanings, True, question, lesson.progress, clips=clips)
@@ -41,23 +42,24 @@ class LocalBackend:
         )
 
     def start(self, name: str, *, refine: bool, restart: bool) -> None:
-        self._lessons[name] = self.profiles.teach(
+        self._lessons[name_key(name)] = self.profiles.teach(
             name, self.vocabulary, self.settings, refine=refine, restart=restart
         )
 
     def reopen(self, name: str, *, refine: bool) -> None:
-        if name not in self._lessons and self.profiles.journal_file(name).exists():
+        is_open = name_key(name) in self._lessons
+        if not is_open and self.profiles.folder_of(name).journal_file.exists():
             with suppress(NonverbalError):  # the home screen gives the cause, and a way on
                 self.start(name, refine=refine, restart=False)
 
     def answer(self, name: str, action: Action) -> None:
-        self._lessons[name].answer(action.screen, action.state, action.confidence)
+        self._lessons[name_key(name)].answer(action.screen, action.state, action.confidence)
 
     def undo(self, name: str, question_id: str) -> None:
-        self._lessons[name].undo(question_id)
+        self._lessons[name_key(name)].undo(question_id)
 
     def stop(self, name: str) -> None:
-        self._lessons.pop(name).close()
+        self._lessons.pop(name_key(name)).close()
 
     def play(self, name: str, state: str | None) -> None:
         raise NonverbalError("the browser plays the sounds here")

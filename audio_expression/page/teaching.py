@@ -1,12 +1,11 @@
 """The screens of teaching, whether the lessons run in this process or on a robot."""
 
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 from audio_expression.page.labels import TeachingLabels, filled
+from audio_expression.page.places import Place, Places
 from audio_expression.page.screens import (
     Action,
     Button,
@@ -20,8 +19,6 @@ from audio_expression.page.screens import (
 )
 from audio_expression.profiles.lesson import Question
 from audio_expression.profiles.profile import Summary
-from audio_expression.profiles.store import name_key
-from nonverbal_common.documents import Document
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name
 
@@ -71,33 +68,9 @@ class TeachingBackend(Protocol):
         """Have the robot sound a state; or, given None, the open question."""
 
 
-class Place(Document):
-    """Who is at a device. No two devices have the same profile."""
-
-    FORMAT: ClassVar[str] = "teaching place"
-
-    profile: str = ""
-    """Empty until the person gives their name."""
-    unconfirmed: str = ""
-    """A name in use that the person gave, until they say whether it is theirs."""
-    lesson: str = ""
-    """The action that began the running lesson."""
-    served_for: str = ""
-    """The profile that the server was started with, if it was given one."""
-
-
 class Teaching:
-    def __init__(
-        self, backend: TeachingBackend, folder: Path, labels: TeachingLabels, served_for: str = ""
-    ) -> None:
-        """Places are kept in `folder`. A server started for another profile begins without them."""
-        self._backend, self._folder, self._labels = backend, folder, labels
-        self._served_for = served_for
-        self._places: dict[str, Place] = {}
-        for path in sorted(folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns):
-            with suppress(NonverbalError):  # a device whose place is damaged begins anew
-                if served_for in ("", (place := Place.load(path)).served_for):
-                    self._assign(path.stem, place)
+    def __init__(self, backend: TeachingBackend, places: Places, labels: TeachingLabels) -> None:
+        self._backend, self._places, self._labels = backend, places, labels
 
     def screen(self, device: str) -> Screen:
         place, labels = self._place(device), self._labels
@@ -108,52 +81,31 @@ class Teaching:
 
     def act(self, device: str, action: Action) -> None:
         check_offered(action, self.screen(device), self._labels)
-        backend, place = self._backend, self._place(device)
+        backend, places, place = self._backend, self._places, self._place(device)
         name = place.profile
         if action.screen == "naming":
             self._take_name(device, action.replies.get("name", ""))
         elif place.unconfirmed:
-            self._store(device, profile=place.unconfirmed if action.name == "confirm" else "")
+            places.store(device, profile=place.unconfirmed if action.name == "confirm" else "")
         elif action.name == "play":
             backend.play(name, action.state)
         elif action.name in ("start", "restart", "refine"):
             self._start(device, name, action.name)
         elif action.name == "stop":
-            self._store(device, profile=name)
+            places.store(device, profile=name)
             backend.stop(name)
         else:  # an answer or an undo claims a lesson that was running before anyone came
-            self._store(device, profile=name, lesson=place.lesson or "start")
+            places.store(device, profile=name, lesson=place.lesson or "start")
             if action.name == "answer":
                 backend.answer(name, action)
             else:
                 backend.undo(name, self._situation(name).ended_by or action.screen)
 
     def _place(self, device: str) -> Place:
-        """A new device gets the default profile, unless another device has it."""
-        name = self._backend.default_name
-        return self._places.get(device) or Place(profile="" if self._holders(name) else name)
-
-    def _holders(self, name: str) -> list[str]:
-        key = name_key(name)
-        return [
-            device for device, at in self._places.items() if key and name_key(at.profile) == key
-        ]
-
-    def _assign(self, device: str, place: Place) -> None:
-        for other in self._holders(place.profile):
-            self._places[other] = Place()
-        self._places[device] = place
-
-    def _store(self, device: str, **fields: str) -> None:
-        place = Place(served_for=self._served_for, **fields)
-        if place != self._places.get(device):
-            for other in set(self._holders(place.profile)) - {device}:
-                Place(served_for=self._served_for).save(self._folder / f"{other}.json")
-            place.save(self._folder / f"{device}.json")
-            self._assign(device, place)
+        return self._places.at(device, self._backend.default_name)
 
     def _start(self, device: str, name: str, action: str) -> None:
-        self._store(device, profile=name, lesson=action)
+        self._places.store(device, profile=name, lesson=action)
         self._backend.start(name, refine=action == "refine", restart=action == "restart")
 
     def _take_name(self, device: str, typed: str) -> None:
@@ -162,11 +114,11 @@ class Teaching:
         except NonverbalError:
             raise NonverbalError(self._labels.bad_name) from None
         now = self._situation(typed)
-        profile, others = now.profile, set(self._holders(typed)) - {device}
+        profile, others = now.profile, self._places.others_with(typed, device)
         if profile.taught or profile.unfinished or profile.problem or now.learning or others:
-            self._store(device, unconfirmed=profile.name)
+            self._places.store(device, unconfirmed=profile.name)
         elif now.other_teacher:
-            self._store(device, profile=profile.name)
+            self._places.store(device, profile=profile.name)
         else:
             self._start(device, profile.name, "start")
 
@@ -213,11 +165,12 @@ class Teaching:
 
     def _home(self, now: Situation) -> Screen:
         labels, profile = self._labels, now.profile
-        naming = self._naming("", Button(action="back", label=labels.back))
-        buttons = [Button(action="rename", label=labels.someone_else, dialog=naming)]
-        if now.ended_by:
-            buttons.insert(0, Button(action="reopen", label=labels.undo_last))
         title, text, offers = _next_steps(now, labels)
+        naming = self._naming("", Button(action="back", label=labels.back))
+        rename = Button(action="rename", label=labels.someone_else, dialog=naming)
+        if profile.pooled:
+            rename = Button(action="rename", label=labels.teach_own, style="primary", dialog=naming)
+        undo = [Button(action="reopen", label=labels.undo_last)] if now.ended_by else []
         samples = tuple(
             choice(state, meaning, labels, labels.not_learned * (state in profile.not_learned))
             for state, meaning in now.meanings.items()
@@ -227,7 +180,7 @@ class Teaching:
             title=title,
             text=text,
             samples=samples if profile.taught and not now.other_teacher else (),
-            buttons=(*buttons, *offers),
+            buttons=(*undo, rename, *offers),
             **_playing(now),
         )
 
@@ -241,6 +194,8 @@ def _next_steps(now: Situation, labels: TeachingLabels) -> tuple[str, str, list[
     profile, again = now.profile, Button(action="restart", label=labels.restart)
     if now.other_teacher:
         return filled(labels.busy, name=now.other_teacher), labels.busy_text, []
+    if profile.pooled:
+        return labels.learned, labels.pooled_text, []
     if profile.problem:
         text = f"{labels.damaged_text}\n{profile.problem}"
         return labels.damaged, text, [primary("restart", labels.restart)]

@@ -10,6 +10,13 @@ from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.documents import Document
 
+POOLED = "pooled"
+"""The `learner` of a profile that was made from many listeners' answers."""
+POOLED_REFUSAL = (
+    "this profile is pooled from many listeners, and one person's lesson would replace it: teach"
+    " under another name"
+)
+
 
 class Profile(Document):
     FORMAT: ClassVar[str] = "listener profile"
@@ -54,4 +61,9 @@ class Summary:
     unfinished: int = 0
     """Answers that wait in a stopped lesson."""
     problem: str = ""
-    """Why the profile cannot be read, or its stopped lesson cannot go on."""
+    """Why the profile cannot be read or taught, or its stopped lesson cannot go on."""
+
+    @property
+    def pooled(self) -> bool:
+        """Told from `problem`, because that is what the `get_profile` service carries."""
+        return self.problem == POOLED_REFUSAL

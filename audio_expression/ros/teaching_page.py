@@ -10,6 +10,7 @@ from std_srvs.srv import Trigger
 
 from audio_expression.page.app import page_server
 from audio_expression.page.labels import teaching_labels
+from audio_expression.page.places import Places
 from audio_expression.page.screens import Action
 from audio_expression.page.settings import TeachingPageSettings
 from audio_expression.page.teaching import Situation, Teaching
@@ -40,9 +41,9 @@ class TeachingPage(SuiteNode[TeachingPageSettings]):
         settings = self.settings
         self._bandit = self.resolve_topic_name(settings.bandit)
         self._robot = RobotBackend(self, settings.bandit)
-        places = data_folder("page") / f"robot{self._bandit}"
+        places = Places(data_folder("page") / f"robot{self._bandit}")
         flow = Teaching(self._robot, places, teaching_labels(settings.labels))
-        self._server = server = page_server(flow, settings, robot_plays=True)
+        self._server = server = page_server(flow, settings)
         server.start()
         links = " or ".join(server.links)
         self.get_logger().info(f"The teaching page is at {links}\n{server.qr_code}".strip())

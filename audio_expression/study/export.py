@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from audio_expression.learners import Answer
-from audio_expression.profiles.lesson import Journal
 from audio_expression.sound import Sound
 from audio_expression.study.logs import (
     DESIGN_FILE,
@@ -14,9 +13,9 @@ from audio_expression.study.logs import (
     Design,
     Participant,
     Timing,
+    as_version_1,
     is_study,
     load_participants,
-    stored_forms,
 )
 from audio_expression.vocabulary import Vocabulary
 from nonverbal_common.errors import NonverbalError
@@ -38,7 +37,7 @@ def export_study(folder: Path) -> dict[str, bytes]:
         "final_q.csv": (("init", "state", *levels, "q"), _final_values),
         "recognition.csv": (("phase", "voice", "state", *reply, "init", *timing), _recognition),
         "learned.csv": (("init", "state", *levels, "steps", "learned"), _learned),
-        "surveys.csv": (("survey", "item", "reply"), partial(_surveys, _spellings(design))),
+        "surveys.csv": (("survey", "item", "reply"), partial(_surveys, design)),
     }
     return {
         name: csv_bytes(
@@ -64,7 +63,7 @@ def _answers(person: Participant) -> Rows:
     for name, run in zip(RUNS, person.runs, strict=False):
         for step, answer in enumerate(run.answers, 1):
             levels, timing = _levels(answer.sound, run.vocabulary), _timing(person, name, step)
-            yield _init(run), step, answer.target, *levels, *_reply(answer), *timing
+            yield run.learner.learner, step, answer.target, *levels, *_reply(answer), *timing
 
 
 def _final_values(person: Participant) -> Rows:
@@ -72,7 +71,7 @@ def _final_values(person: Participant) -> Rows:
         if run.outcome:
             for state, scores in zip(run.vocabulary.states, run.outcome.scores, strict=True):
                 for sound, score in zip(run.vocabulary.sounds, scores, strict=True):
-                    yield _init(run), state, *_levels(sound, run.vocabulary), score
+                    yield run.learner.learner, state, *_levels(sound, run.vocabulary), score
 
 
 def _learned(person: Participant) -> Rows:
@@ -81,47 +80,33 @@ def _learned(person: Participant) -> Rows:
             for state, sound in run.outcome.sounds.items():
                 learned = run.outcome.trusted and state not in run.outcome.not_learned
                 levels = _levels(sound, run.vocabulary)
-                yield _init(run), state, *levels, len(run.answers), str(learned).lower()
+                yield run.learner.learner, state, *levels, len(run.answers), str(learned).lower()
 
 
 def _recognition(person: Participant) -> Rows:
     for number, answer in enumerate(person.recognition, 1):
         trial, timing = person.trials[number - 1], _timing(person, "trial", number)
-        yield (
-            trial.phase,
-            trial.robot,
-            trial.state,
-            *_reply(answer),
-            person.source_of(trial),
-            *timing,
-        )
+        source = person.source_of(trial)
+        yield trial.phase, trial.robot, trial.state, *_reply(answer), source, *timing
 
 
-def _surveys(spellings: dict[tuple[str, str, str], str], person: Participant) -> Rows:
+def _surveys(design: Design, person: Participant) -> Rows:
     for survey, replies in person.surveys.items():
+        choices = {item.id: item.choices for item in getattr(design, f"{survey}_survey")}
         for item, reply in replies.items():
-            yield survey, item, spellings.get((survey, item, reply), reply)
+            yield survey, item, _as_written(reply, choices.get(item, ()))
 
 
-def _spellings(design: Design) -> dict[tuple[str, str, str], str]:
-    """Each choice as the researcher wrote it, by survey, item and what version 1 stored."""
-    surveys = {"opening": design.opening_survey, "closing": design.closing_survey}
-    return {
-        (survey, item.id, stored): choice
-        for survey, items in surveys.items()
-        for item in items
-        for choice, stored in map(stored_forms, item.choices)
-        if stored not in item.choices
-    }
+def _as_written(reply: str, choices: tuple[str, ...]) -> str:
+    """The researcher's own spelling of a choice that version 1 stored as a number."""
+    if reply in choices:
+        return reply
+    return next((choice for choice in choices if as_version_1(choice) == reply), reply)
 
 
 def _timing(person: Participant, part: str, number: int) -> tuple[object, ...]:
     timing = person.timings.get(f"{part} {number}")
     return (timing.time.isoformat(), timing.seconds, timing.replays) if timing else (None,) * 3
-
-
-def _init(run: Journal) -> str:
-    return run.learner.learner
 
 
 def _levels(sound: Sound, vocabulary: Vocabulary) -> list[object]:

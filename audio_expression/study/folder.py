@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,13 @@ from typing import Any
 from audio_expression.learners import LearnerSettings
 from audio_expression.page.screens import PICTURES, Item
 from audio_expression.profiles import Profile, Profiles
-from audio_expression.study.logs import DESIGN_FILE, Design, is_study, stored_forms
+from audio_expression.study.logs import (
+    DESIGN_FILE,
+    Design,
+    as_version_1,
+    is_study,
+    participant_files,
+)
 from audio_expression.study.script import SCRIPT_FILE, Robot, Script
 from audio_expression.synthesis import VOICES, Voice, load_voice
 from audio_expression.vocabulary import Vocabulary, load_vocabulary
@@ -44,6 +51,7 @@ class StudyFolder:
         self._check_states()
         for name in script.learners:  # a bad prior is found now, and not in front of a participant
             self.learner(name).make(seed=0, vocabulary=self.vocabulary)
+        self._hold_to_design()
 
     def has_changed(self) -> bool:
         """Whether the script, or a file that it names, has been edited since it was read."""
@@ -58,10 +66,10 @@ class StudyFolder:
             max_questions=script.max_questions,
         )
 
-    def hold_to_design(self) -> None:
+    def _hold_to_design(self) -> None:
         """Store the design; or, once anyone has taken part, refuse one that differs from it."""
         design, stored_at = self._design(), self.path / DESIGN_FILE
-        if is_study(self.path) and any(self.path.glob("participants/*.json")):
+        if is_study(self.path) and participant_files(self.path):
             stored = Design.load(stored_at)
             if changed := [name for name, new in design if not _same(getattr(stored, name), new)]:
                 raise NonverbalError(
@@ -77,16 +85,17 @@ class StudyFolder:
         self._design().save(stored_at)
 
     def _check_states(self) -> None:
-        states, worded = self.vocabulary.states.keys(), self.script.labels.states.keys()
-        for part, named, fits in (
-            ("labels", worded, worded <= states),
-            ("listen_only", self.profile_sounds, states <= self.profile_sounds.keys()),
-        ):
-            if named and not fits:
-                raise NonverbalError(
-                    f"{self.path / SCRIPT_FILE}: {part} has the states {', '.join(named)}, but the"
-                    f" vocabulary has {', '.join(states)}"
-                )
+        states = self.vocabulary.states.keys()
+        if not (worded := self.script.labels.states).keys() <= states:
+            raise self._other_states("labels", worded)
+        if self.profile_sounds and not states <= self.profile_sounds.keys():
+            raise self._other_states("listen_only", self.profile_sounds)
+
+    def _other_states(self, part: str, named: Iterable[str]) -> NonverbalError:
+        return NonverbalError(
+            f"{self.path / SCRIPT_FILE}: {part} has the states {', '.join(named)}, but the"
+            f" vocabulary has {', '.join(self.vocabulary.states)}"
+        )
 
     def _design(self) -> Design:
         script = self.script
@@ -127,11 +136,8 @@ class StudyFolder:
 
     def _profile(self, written: str) -> Profile:
         path = Path(self._file(written))
-        return (
-            Profile.load(path)
-            if path.is_file() or path.suffix == ".json"
-            else Profiles().load(written)
-        )
+        is_file = path.is_file() or path.suffix == ".json"
+        return Profile.load(path) if is_file else Profiles().load(written)
 
     def _digest(self, written: str) -> str:
         """A file by its content, and anything built in by its name."""
@@ -156,4 +162,4 @@ def _same(stored: Any, new: Any) -> bool:
         return len(stored) == len(new) and all(map(_same, stored, new))
     if isinstance(new, Item):
         return _same(tuple(dict(stored).values()), tuple(dict(new).values()))
-    return stored in stored_forms(new) if isinstance(new, str) else bool(stored == new)
+    return stored == new or (isinstance(new, str) and stored == as_version_1(new))

@@ -111,13 +111,21 @@ class Participant(Document):
         return trial.source or ("start" if trial.phase == "before" else self.learners[1])
 
 
-def stored_forms(choice: str) -> tuple[str, str]:
-    """A survey's choice as written, and as version 1 stored it: `+1` as 1, and `1:30` as 90."""
+class LastNumber(Document):
+    """So that deleting the newest participant's log does not free their number."""
+
+    FORMAT: ClassVar[str] = "last participant number"
+
+    number: int
+
+
+def as_version_1(choice: str) -> str:
+    """A survey's choice as version 1 stored it: `+1` as 1, and `1:30` as 90."""
     if re.fullmatch(r"[-+.\d][\w.:+-]*", choice):
         with suppress(ValueError, yaml.YAMLError):
             if isinstance(number := yaml.safe_load(choice), int | float):
-                return choice, str(number)
-    return choice, choice
+                return str(number)
+    return choice
 
 
 def is_study(folder: Path) -> bool:
@@ -128,10 +136,23 @@ def participant_file(folder: Path, number: int) -> Path:
     return folder / "participants" / f"{number:03}.json"
 
 
+def participant_files(folder: Path) -> list[Path]:
+    return list(folder.glob("participants/[0-9]*.json"))
+
+
+def take_number(folder: Path, others: list[Participant]) -> int:
+    """One that nobody in this study has had."""
+    path = folder / "participants" / "last_number.json"
+    last = LastNumber.load(path).number if path.exists() else 0
+    number = max([last, *(other.number for other in others)]) + 1
+    LastNumber(number=number).save(path)
+    return number
+
+
 def load_participants(folder: Path) -> list[Participant]:
     """In the order of their numbers. A stray copy of a log must not count as a second person."""
     people = []
-    for path in folder.glob("participants/[0-9]*.json"):
+    for path in participant_files(folder):
         person = Participant.load(path)
         if path == participant_file(folder, person.number):
             people.append(person)

@@ -51,15 +51,17 @@ class Study:
         visit = self._visit_at(device)
         # Leaving counts whatever has happened since it was chosen, and however often it is sent.
         if visit and action.screen == _id(visit, "leaving") and action.name in ("keep", "erase"):
-            return visit.leave(erase=action.name == "erase")
+            visit.leave(erase=action.name == "erase")
+            return
         check_offered(action, self.screen(device), self._study.script.labels)
-        return self._move(visit, action) if visit else self._admit(device, action)
+        if visit:
+            self._move(visit, action)
+        else:
+            self._admit(device, action)
 
     def _reload(self) -> None:
         try:
-            study = StudyFolder(self._study.path)
-            study.hold_to_design()
-            self._study, self._fault = study, ""
+            self._study, self._fault = StudyFolder(self._study.path), ""
         except NonverbalError as error:
             if str(error) != self._fault:
                 logging.getLogger(__name__).warning("nobody can begin the study: %s", error)
@@ -79,13 +81,14 @@ class Study:
         elif action.name == "claim":
             self._unclaimed()[-1].move_to(device)
         else:
-            typed = _plain(action.replies.get("code", ""))
-            for visit in self._visits:
-                person = visit.person
-                if typed and typed == _plain(person.code) and not person.dismissed:
-                    return visit.move_to(device)
-            raise NonverbalError(self._study.script.labels.wrong_code)
-        return None
+            self._visit_with(action.replies.get("code", "")).move_to(device)
+
+    def _visit_with(self, code: str) -> Visit:
+        typed = _plain(code)
+        for visit in self._visits:
+            if typed and typed == _plain(visit.person.code) and not visit.person.dismissed:
+                return visit
+        raise NonverbalError(self._study.script.labels.wrong_code)
 
     def _move(self, visit: Visit, action: Action) -> None:
         step = visit.person.step

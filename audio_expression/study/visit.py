@@ -22,6 +22,7 @@ from audio_expression.study.logs import (
     Timing,
     Trial,
     participant_file,
+    take_number,
 )
 from nonverbal_common.errors import NonverbalError
 
@@ -44,7 +45,7 @@ class Visit:
         """Enrol someone who has agreed."""
         learners = () if study.profile_sounds else _rarer_order(study.script.learners, others)
         person = Participant(
-            number=others[-1].number + 1 if others else 1,
+            number=take_number(study.path, others),
             device=device,
             code=_new_code(),
             learners=learners,

@@ -15,5 +15,5 @@ def test_an_omitted_rating_is_stored_as_none(ros):
     second = node.question(after=first)
     assert "from 0 to 10" in node.answer(second, confidence=-1.0).message
     assert node.answer(second, confidence=0.0).success
-    answers = Journal.load(Profiles().journal_file("default")).answers
+    answers = Journal.load(Profiles().folder_of("default").journal_file).answers
     assert [answer.confidence for answer in answers] == [None, 0]

@@ -100,7 +100,7 @@ def test_undoing_the_last_answer_puts_back_all_that_was_stored(taught):
     with pytest.raises(NonverbalError, match="being taught elsewhere"):
         teach("ada")
     after = stored_files()
-    del after[Profiles().journal_file("ada")]
+    del after[Profiles().folder_of("ada").journal_file]
     assert (after, Profiles().unfinished("ada")) == (before, len(ended.answers) - 1)
     answer(lesson, opinions=CONTRARY)
     assert (lesson.journal, Profiles().current()) == (ended, "ada")

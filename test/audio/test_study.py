@@ -238,6 +238,12 @@ def test_a_stray_copy_of_a_log_is_not_a_second_participant(tmp_path, caplog):
     assert "001 (copy).json is left out" in caplog.text
 
 
+def test_the_number_of_a_deleted_log_is_not_used_again(folder):
+    open_study(folder).press("agree")
+    participant_file(folder, 1).unlink()
+    assert open_study(folder).press("agree")["whose"].startswith("Participant 2")
+
+
 def test_two_devices_are_two_participants(folder):
     one = open_study(folder)
     other = Visitor(one.flow, device="tablet")

@@ -109,7 +109,7 @@ def test_a_name_in_use_is_asked_about_and_its_sounds_are_listed(pulse):
         False,
         False,
     ]
-    assert not Profiles().journal_file("ada").exists()
+    assert not Profiles().folder_of("ada").journal_file.exists()
 
 
 def test_with_no_device_no_lesson_begins(pulse):

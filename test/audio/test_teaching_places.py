@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from audio_expression.learners import LearnerSettings
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.profile import POOLED
 from audio_expression.vocabulary import STUDY_VOCABULARY, load_vocabulary
+from nonverbal_common.errors import NonverbalError
 from support.commands import output
 from support.data import ROOT
 from support.teaching import CONTRARY, USUAL, Visitor, open_lesson, opinions_in
@@ -83,7 +86,7 @@ def test_a_name_in_use_is_asked_about_and_its_owner_can_just_listen(typed):
     heard = {state: clip.sound for state, clip in second.place.clips.items()}
     assert heard == Profiles().load("ada").sounds
     assert (Profiles().names(), Profiles().revisions("ada")) == (["ada"], [1])
-    assert not Profiles().journal_file("ada").exists()
+    assert not Profiles().folder_of("ada").journal_file.exists()
     assert restarted(first).screen["title"] == "Who is teaching?"
 
 
@@ -106,6 +109,30 @@ def test_people_have_names_of_every_kind(name, retyped):
     page.step_until(LEARNED)
     assert named(page, retyped)["title"].startswith("Are you")
     assert Profiles().names() == [Profiles().resolve(retyped)]
+
+
+def test_a_visitor_hears_a_pooled_profile_but_teaches_their_own():
+    taught()
+    pooled = Profiles().load("ada").model_copy(update={"learner": POOLED, "answers": ()})
+    Profiles().add("everyone", pooled)
+    page = open_lesson("everyone")
+    assert (labels_of(page.screen), len(page.screen["samples"])) == (["Teach my own sounds"], 3)
+    assert page.send("restart").status_code == 409
+    assert named(page, "Everyone")["title"] == "Are you everyone?"
+    assert labels_of(page.press("confirm")) == ["Teach my own sounds"]
+    named(page, "bob")
+    page.step_until(LEARNED, CONTRARY)
+    for options in ({}, {"refine": True}, {"restart": True}):
+        with pytest.raises(NonverbalError, match="pooled from many listeners"):
+            Profiles().teach("everyone", STUDY_VOCABULARY, LearnerSettings(), **options)
+    assert (Profiles().revisions("everyone"), Profiles().load("everyone")) == ([1], pooled)
+
+
+def test_a_place_finds_its_lesson_when_the_profile_is_spelt_anew():
+    page = open_lesson("Ada")
+    page.step_until(LEARNED)
+    (Profiles().folder / "Ada").rename(Profiles().folder / "ada")
+    assert page.press("refine")["title"] == "Sound 1"
 
 
 def test_a_profile_that_lacks_states_offers_to_teach_them():

@@ -12,6 +12,7 @@ from audio_expression.learners import LearnerSettings
 from audio_expression.page.app import DEVICE_COOKIE, STATIC, device_id, routes
 from audio_expression.page.labels import teaching_labels
 from audio_expression.page.local import LocalBackend
+from audio_expression.page.places import Places
 from audio_expression.page.teaching import Teaching
 from audio_expression.profiles import Profiles
 from audio_expression.study.export import export_study
@@ -101,7 +102,8 @@ def open_lesson(name="ada", learner="bayes", vocabulary=STUDY_VOCABULARY, token=
     """As `teach NAME --page` serves it."""
     settings = LearnerSettings(learner=learner)
     backend = LocalBackend(Profiles(), name, vocabulary, settings, load_voice("spot"))
-    return Visitor(Teaching(backend, data_folder("page"), teaching_labels(labels), name), token)
+    places = Places(data_folder("page"), name)
+    return Visitor(Teaching(backend, places, teaching_labels(labels)), token)
 
 
 def table(folder, name):
@@ -109,9 +111,7 @@ def table(folder, name):
 
 
 def open_study(folder):
-    study = StudyFolder(folder)
-    study.hold_to_design()
-    return Visitor(Study(study, new_seed=iter(range(0, 1000, 10)).__next__))
+    return Visitor(Study(StudyFolder(folder), new_seed=iter(range(0, 1000, 10)).__next__))
 
 
 @contextmanager
