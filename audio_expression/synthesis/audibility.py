@@ -8,16 +8,18 @@ import numpy as np
 from scipy import ndimage, signal
 
 from audio_expression.sound import RANGES, Sound
+from audio_expression.synthesis.audio_files import read_audio
 from audio_expression.synthesis.loop import render
-from audio_expression.synthesis.loudness import LOUDNESS, loudness, through_small_speaker
-from audio_expression.synthesis.sample import read_audio
+from audio_expression.synthesis.loudness import LOUDNESS, WINDOW_SECONDS, loudness, speaker_response
 from audio_expression.synthesis.voices import Voice
 from nonverbal_common.errors import NonverbalError
 
 RATE = 16_000
 BAND_EDGES = 1000 * 2 ** (np.arange(-5.5, 7) / 3)  # thirds of an octave, 315 Hz to 4 kHz
-FRAME = 1024
-LISTENING_SECONDS = 0.4  # a sound counts at its loudest stretch of this length
+FRAME, HOP = 1024, 512
+HZ = np.fft.rfftfreq(FRAME, 1 / RATE)
+IN_BAND = (BAND_EDGES[:-1, None] <= HZ) & (BAND_EDGES[1:, None] > HZ)
+NOISE_PERCENTILE = 75  # counts chatter, but not a door or a knock on the microphone
 MASKING_SPREAD = 2.5  # dB less in each higher band: noise also hides the notes above it
 PITCH_SHIFTS = (0, 7, 12)
 MIN_SECONDS, USED_SECONDS = 1.0, 120
@@ -37,7 +39,7 @@ class Choice:
 
 def masking_levels(recording: Path) -> np.ndarray:
     """For each band, the level in dB below which the recorded noise hides a sound."""
-    levels = 10 * np.log10(_band_powers(_read(recording)).mean(axis=1))
+    levels = np.percentile(_band_levels(_read(recording)), NOISE_PERCENTILE, axis=1)
     decay = MASKING_SPREAD * np.arange(len(levels))
     return np.asarray(np.maximum.accumulate(levels + decay) - decay)
 
@@ -48,9 +50,9 @@ def playback_gain(recording: Path) -> float:
 
 
 def margin(sound: Sound, voice: Voice, masking: np.ndarray) -> float:
-    powers = _band_powers(through_small_speaker(render(sound, voice, RATE), RATE))
-    sustained = ndimage.uniform_filter1d(powers, round(LISTENING_SECONDS * RATE / (FRAME // 2)))
-    return float((10 * np.log10(sustained.max(axis=1)) - masking).max())
+    """In dB, at the sound's loudest moment."""
+    levels = _band_levels(render(sound, voice, RATE), speaker_response(HZ))
+    return float((levels.max(axis=1) - masking).max())
 
 
 def choices(
@@ -74,16 +76,15 @@ def choices(
 
 
 def _read(path: Path) -> np.ndarray:
-    samples, rate = read_audio(path, USED_SECONDS)
-    if len(samples) < MIN_SECONDS * rate or not np.isfinite(samples).all() or samples.std() < 1e-6:
-        raise NonverbalError(f"{path} is silent or damaged, or shorter than {MIN_SECONDS:g} s")
+    samples, rate = read_audio(path, MIN_SECONDS, USED_SECONDS)
     if rate < 2 * BAND_EDGES[-1]:
         raise NonverbalError(f"{path} has {rate} samples a second: record at 16 kHz or more")
-    return np.asarray(signal.resample_poly(samples - samples.mean(), RATE, rate))
+    return np.asarray(signal.resample_poly(samples, RATE, rate))
 
 
-def _band_powers(samples: np.ndarray) -> np.ndarray:
-    """(bands, frames)"""
-    hz, _, density = signal.spectrogram(samples, RATE, "hann", FRAME, FRAME // 2)
-    in_band = (hz >= BAND_EDGES[:-1, None]) & (hz < BAND_EDGES[1:, None])
-    return np.asarray(in_band @ density * hz[1] + 1e-20)
+def _band_levels(samples: np.ndarray, response: np.ndarray | float = 1.0) -> np.ndarray:
+    """(bands, moments), in dB. Each moment is as long as a loudness meter's window."""
+    _, _, density = signal.spectrogram(samples, RATE, "hann", FRAME, FRAME - HOP)
+    powers = (IN_BAND * response) @ density * HZ[1]
+    sustained = ndimage.uniform_filter1d(powers, round(WINDOW_SECONDS * RATE / HOP))
+    return np.asarray(10 * np.log10(sustained.clip(1e-20)))

@@ -1,16 +1,16 @@
 """One loop: short beeps, a long note with a gliding copy over it, then silence."""
 
-import io
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from audio_expression.sound import Sound
-from audio_expression.synthesis.loudness import levelled
+from audio_expression.synthesis.audio_files import DEFAULT_RATE
+from audio_expression.synthesis.loudness import levelled, peak_rms
 from audio_expression.synthesis.voices import Curve, Voice, load_voice
 from nonverbal_common.errors import NonverbalError
 
-DEFAULT_RATE = 48_000
 MIN_RATE, MAX_RATE = 4_000, 384_000
 RAMP_SECONDS = 0.005
 BEEP_SPACING: Curve = ((2, 0.56), (4, 0.31), (8, 0.27))
@@ -39,34 +39,27 @@ TIMBRES = {
 }
 
 
-def render(sound: Sound, voice: Voice | str = "jackal", rate: int = DEFAULT_RATE) -> np.ndarray:
+def render(
+    sound: Sound, voice: Voice | str | Path = "jackal", rate: int = DEFAULT_RATE
+) -> np.ndarray:
     """Mono float32 samples that begin and end in silence, so that they loop without a seam."""
     if not MIN_RATE <= rate <= MAX_RATE:
         raise NonverbalError(f"rate must be {MIN_RATE} to {MAX_RATE} Hz, not {rate}")
-    if isinstance(voice, str):
+    if not isinstance(voice, Voice):
         voice = load_voice(voice)
     per_beat = 60 / sound.bpm * rate
     spacing = float(_along(BEEP_SPACING, sound.bpl))
     beep = _note(sound, voice, rate, envelope=((0, 1), (BEEP_SHARE * spacing, 0.8)))
     long_note = _note(sound, voice, rate, voice.envelope, _glide(sound.bend, voice))
-    if _peak_rms(beep, len(beep)) < 0.01:
+    if (beep_level := peak_rms(beep, len(beep))) < 0.01:
         raise NonverbalError(f"{sound} is too high for the voice {voice.name} at {rate} Hz")
-    beep *= _peak_rms(long_note, len(beep)) / _peak_rms(beep, len(beep))
+    beep *= peak_rms(long_note, len(beep)) / beep_level
 
-    loop = np.zeros(round(sound.seconds * rate), np.float32)
-    for index, note in enumerate([beep] * (sound.bpl - 1) + [long_note]):
-        start = round(index * spacing * per_beat)
-        loop[start : start + len(note)] = note
-    return levelled(loop, rate)
-
-
-def wav_bytes(samples: np.ndarray, rate: int = DEFAULT_RATE) -> bytes:
-    """A 16-bit WAV file."""
-    import soundfile
-
-    file = io.BytesIO()
-    soundfile.write(file, samples, rate, format="WAV", subtype="PCM_16")
-    return file.getvalue()
+    starts = np.round(np.arange(sound.bpl) * spacing * per_beat).astype(int)
+    notes = np.zeros(starts[-1] + len(long_note), np.float32)
+    for start, note in zip(starts, [beep] * (sound.bpl - 1) + [long_note], strict=True):
+        notes[start : start + len(note)] = note
+    return np.pad(levelled(notes, rate), (0, round(sound.seconds * rate) - len(notes)))
 
 
 def _glide(bend: str, voice: Voice) -> Curve | None:
@@ -89,13 +82,11 @@ def _note(
     timbre = TIMBRES[sound.timbre]
 
     def at_pitch(bend: np.ndarray) -> np.ndarray:
-        return np.sum(
-            [
-                level * voice.tone.play(bend + (sound.pitch + semitones), beats, rate)
-                for semitones, level in timbre.layers
-            ],
-            axis=0,
-        )
+        layers = [
+            level * voice.tone.play(bend + (sound.pitch + semitones), beats, rate)
+            for semitones, level in timbre.layers
+        ]
+        return np.sum(layers, axis=0)
 
     note = at_pitch(np.zeros_like(beats))
     if glide:
@@ -112,9 +103,3 @@ def _note(
 
 def _along(curve: Curve, at: np.ndarray | float) -> np.ndarray:
     return np.interp(at, *np.transpose(curve))
-
-
-def _peak_rms(samples: np.ndarray, window: int) -> float:
-    """The RMS of the loudest stretch of that many samples."""
-    energy = np.concatenate([[0], np.cumsum(np.square(samples, dtype=float))])
-    return float(np.sqrt((energy[window:] - energy[:-window]).max() / window))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from audio_expression.synthesis.audio_files import read_audio
 from audio_expression.synthesis.tones import highest_hz
 from nonverbal_common.errors import NonverbalError
 
 MIN_SECONDS, USED_SECONDS, READ_SECONDS = 0.04, 2.0, 30
-MAX_BYTES = 100_000_000
 LEVEL_SECONDS = 0.02
 QUIET = 0.05
 """Below this share of the loudest level, the recording counts as silence."""
@@ -45,10 +45,8 @@ class Sample:
 
 
 def load_sample(path: Path) -> Sample:
-    samples, rate = read_audio(path, READ_SECONDS)
-    if len(samples) < MIN_SECONDS * rate or not np.isfinite(samples).all() or samples.std() < 1e-4:
-        raise NonverbalError(f"{path} is silent or damaged, or shorter than {MIN_SECONDS:g} s")
-    steady = _steady_part(samples - samples.mean(), rate)
+    samples, rate = read_audio(path, MIN_SECONDS, READ_SECONDS)
+    steady = _steady_part(samples, rate)
     if len(steady) < MIN_SECONDS * rate:
         raise NonverbalError(f"{path} sounds for less than {MIN_SECONDS:g} s: a voice needs more")
     lap = _seamless_loop(steady[: round(USED_SECONDS * rate)], rate)
@@ -59,33 +57,6 @@ def load_sample(path: Path) -> Sample:
     middle_hz = np.searchsorted(power, power[-1] / 2) / seconds
     octaves = np.log2(middle_hz / np.clip(middle_hz, *USEFUL_HZ))
     return Sample(spectrum, seconds * 2 ** float(np.sign(octaves) * np.ceil(abs(octaves))))
-
-
-def read_audio(path: Path, seconds: int) -> tuple[np.ndarray, int]:
-    """The start of the file in mono, and its rate."""
-    import soundfile
-
-    if path.stat().st_size > MAX_BYTES:
-        raise NonverbalError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-    try:
-        with soundfile.SoundFile(path) as file:
-            frames = file.read(seconds * file.samplerate, dtype="float32", always_2d=True)
-            return frames.mean(axis=1, dtype=float), file.samplerate
-    except RuntimeError:
-        return _read_with_ffmpeg(path, seconds)
-
-
-def _read_with_ffmpeg(path: Path, seconds: int) -> tuple[np.ndarray, int]:
-    refusal = f"cannot decode {path} as audio. WAV, FLAC, OGG and MP3 work as they are"
-    try:
-        from pydub import AudioSegment
-    except ImportError:
-        raise NonverbalError(f"{refusal}; other formats need pydub and ffmpeg") from None
-    try:
-        audio = AudioSegment.from_file(path, duration=seconds).set_channels(1)
-    except Exception:  # pydub raises whatever it trips over in ffmpeg's output
-        raise NonverbalError(f"{refusal}, other formats if ffmpeg can read them") from None
-    return np.array(audio.get_array_of_samples()) / audio.max_possible_amplitude, audio.frame_rate
 
 
 def _steady_part(samples: np.ndarray, rate: int) -> np.ndarray:

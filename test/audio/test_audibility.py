@@ -10,7 +10,6 @@ from scipy import signal
 from audio_expression.sound import Sound
 from audio_expression.synthesis import VOICES, render
 from audio_expression.synthesis.audibility import choices, margin, masking_levels, playback_gain
-from audio_expression.synthesis.loudness import through_small_speaker
 from nonverbal_common.errors import NonverbalError
 from support.commands import output
 
@@ -32,6 +31,17 @@ def test_a_corridor_ten_times_as_loud_costs_20_db(tmp_path):
     assert quiet - loud == pytest.approx(20, abs=0.1)
 
 
+@pytest.mark.parametrize(("seconds", "cost"), [(0.1, 0), (2.5, 20)], ids=["a door", "chatter"])
+def test_only_a_noise_that_lasts_hides_a_sound(tmp_path, seconds, cost):
+    quiet = masking_levels(corridor(tmp_path))
+    noise, _ = soundfile.read(corridor(tmp_path))
+    noise[RATE : round((1 + seconds) * RATE)] *= 10
+    soundfile.write(tmp_path / "busy.wav", noise, RATE, subtype="FLOAT")
+    busy = masking_levels(tmp_path / "busy.wav")
+    lost = margin(Sound(), JACKAL, quiet) - margin(Sound(), JACKAL, busy)
+    assert lost == pytest.approx(cost, abs=1)
+
+
 def test_white_noise_has_the_level_of_its_bandwidth(tmp_path):
     noise = np.random.default_rng(0).normal(0, 0.1, 10 * RATE)
     soundfile.write(tmp_path / "white.wav", noise, RATE)
@@ -48,7 +58,8 @@ def test_the_better_pitch_is_away_from_the_noise(tmp_path, band, higher_is_bette
 
 
 def test_a_recording_of_the_robot_gives_its_level(tmp_path):
-    heard = 0.1 * through_small_speaker(render(Sound(180, 4, "down"), "spot", RATE), RATE)
+    speaker = signal.butter(4, 400, "highpass", fs=RATE, output="sos")
+    heard = 0.1 * signal.sosfilt(speaker, render(Sound(180, 4, "down"), "spot", RATE))
     soundfile.write(tmp_path / "robot.wav", heard, RATE)
     assert playback_gain(tmp_path / "robot.wav") == pytest.approx(-20, abs=0.5)
 

@@ -1,5 +1,8 @@
 """The Bayesian learner finds what a listener goes by, and knows when it has not."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -126,3 +129,17 @@ def test_a_lone_state_is_learned_from_a_listener_who_always_names_it():
 def test_an_unknown_learner_is_refused_with_the_choices():
     with pytest.raises(NonverbalError, match=r"bayes-uninformed.*'thompson'"):
         make_learner("thompson")
+
+
+def test_neither_rendering_nor_any_learner_loads_what_it_does_not_need():
+    script = """
+import sys, audio_expression
+assert "numpy" not in sys.modules
+from audio_expression.synthesis import render
+render(audio_expression.Sound())
+assert "scipy" not in sys.modules
+for name in audio_expression.LEARNERS:
+    audio_expression.make_learner(name).ask()
+assert not {"torch", "pandas", "matplotlib"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,8 +1,5 @@
 """What holds for every learner, whatever the vocabulary and the answers."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -121,13 +118,3 @@ def test_a_cap_ends_the_lesson_and_later_stored_answers_still_replay(name):
     assert len(teach(learner, synthetic_listener(STUDY_VOCABULARY, 1))) == 3
     learner.record(learner.answers[0])
     assert learner.done and len(learner.answers) == 3
-
-
-def test_it_loads_nothing_heavy(name):
-    script = f"""
-import sys, audio_expression
-assert "numpy" not in sys.modules
-audio_expression.make_learner("{name}").ask()
-assert not {{"torch", "pandas", "matplotlib"}} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pyloudnorm
 import pytest
 import soundfile
 from hypothesis import given
@@ -14,6 +15,7 @@ from scipy import ndimage, signal
 from audio_expression.sound import BENDS, RANGES, TIMBRES, Sound
 from audio_expression.synthesis import load_voice, render
 from audio_expression.synthesis.cues import CUES
+from audio_expression.synthesis.loudness import LOUDNESS, loudness
 from audio_expression.vocabulary import STUDY_VOCABULARY, load_vocabulary
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
@@ -60,6 +62,21 @@ def test_stuck_is_as_loud_as_the_delivery_robots_other_sounds_and_the_cues(name)
         assert a_weighted_db(cue.render(RATE), RATE) == pytest.approx(levels["stuck"], abs=3)
 
 
+@pytest.mark.parametrize("rate", [RATE, 48_000])
+def test_loudness_is_what_a_standard_meter_shows(rate):
+    def meter_shows(samples):
+        meter = pyloudnorm.Meter(rate, overlap=0.95)
+        meter.integrated_loudness(np.pad(samples, rate // 2))
+        return max(meter.blockwise_loudness)
+
+    speaker = signal.butter(4, 400, "highpass", fs=rate, output="sos")
+    sounds = [Sound(300), Sound(300, 4, "up", 12, "bell"), Sound(200, 2, "down", 7, "rough")]
+    loops = [render(sound, voice, rate) for sound in sounds for voice in ("jackal", "spot")]
+    for samples in [*loops, CUES["stopped"].render(rate), CUES["understood"].render(rate)]:
+        assert loudness(samples, rate) == pytest.approx(meter_shows(samples), abs=0.1)
+        assert meter_shows(signal.sosfilt(speaker, samples)) == pytest.approx(LOUDNESS, abs=0.1)
+
+
 @pytest.mark.parametrize("rate", [8_000, 48_000])
 def test_the_cues_differ_and_are_shorter_than_any_states_sound(rate):
     cues = [cue.render(rate) for cue in CUES.values()]
@@ -90,19 +107,19 @@ def test_any_sound_is_a_seamless_loop_without_clicks_or_clipping(voice, sound):
     assert np.abs(above).max() < 0.002
 
 
-@pytest.mark.parametrize("rate", [8_000, 22_050, 44_100, 96_000])
-def test_any_rate_gives_the_same_sound(voice, rate):
+def test_any_rate_gives_the_same_sound(voice):
     """An alias would be a tone that the rendering at a high rate lacks."""
-    sound = Sound(180, 2, "up")
 
     def spectrogram(rate):
-        loop = signal.resample_poly(render(sound, voice, rate), 8_000, rate)
+        loop = signal.resample_poly(render(Sound(180, 2, "up"), voice, rate), 8_000, rate)
         return np.abs(signal.stft(loop[:21_000], nperseg=256)[2][:110])
 
-    ours, reference = spectrogram(rate), spectrogram(192_000)
-    audible = ours > 0.01 * ours.max()
-    assert (ours[audible] < 2 * ndimage.maximum_filter(reference, 3)[audible]).all()
-    assert np.corrcoef(ours.ravel(), reference.ravel())[0, 1] > 0.97
+    reference = spectrogram(192_000)
+    for rate in (8_000, 22_050, 44_100, 96_000):
+        ours = spectrogram(rate)
+        audible = ours > 0.01 * ours.max()
+        assert (ours[audible] < 2 * ndimage.maximum_filter(reference, 3)[audible]).all(), rate
+        assert np.corrcoef(ours.ravel(), reference.ravel())[0, 1] > 0.97, rate
 
 
 def test_pitch_transposes_and_tempo_does_not(voice):
@@ -127,7 +144,7 @@ def test_every_two_levels_differ_on_a_small_speaker(voice, parameter, levels):
 def test_a_sample_in_any_format_keeps_its_pitch(tmp_path, suffix):
     path = tmp_path / f"mein Ton ü.{suffix}"
     soundfile.write(path, np.column_stack([pluck(523)] * 2), 44_100)
-    loop = render(Sound(140, 2), load_voice(path), RATE)
+    loop = render(Sound(140, 2), path, RATE)
     assert strongest_hz(loop, RATE) == pytest.approx(523, rel=0.01)
     assert recognise(loop, rate=RATE) == (140, 2, "flat")
 
