@@ -55,6 +55,9 @@ class Announcer:
         # A sentence changes the state, so its cue would otherwise be cut off by what it caused.
         if state != ESTOP and self._interjected and isinstance(self._interjected.sound, Cue):
             self._resume_at, self._state_is_new = 0.0, True
+        elif not state and self._announced and self._announced.due == 0:
+            # A program may say "accomplished" and end. That must still be heard, though only once.
+            self._announced.play = "once"
         else:
             self._announce(state_is_new=True)
 

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import Protocol
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class DropoutError(NonverbalError):
     """A clip was played to its end, but with a gap in it. The output still works."""
 
 
-class Output(Protocol):
+class Output:
     """Used from the player's thread, so any call may wait.
 
     When nobody could hear, a call raises `NonverbalError`; the player then opens the output anew.
@@ -34,27 +33,28 @@ class Output(Protocol):
     """
 
     name: str
-    rate: int
+    rate = DEFAULT_RATE
 
     def hangs(self) -> bool:
         """Whether a call is stuck where it cannot raise. The only call made from other threads."""
+        return False
 
     def prepare(self, clip: Clip) -> None:
         """Get ready to play it without delay."""
 
     def play(self, clip: Clip, volume: float, cancelled: Event) -> float:
         """Play it, or stop soon once cancelled. Returns when it began, on the monotonic clock."""
+        raise NotImplementedError
 
     def rest(self, needed: Event) -> None:
         """Let the last clip ring out, unless needed again, and check that all is well."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Let go of the device."""
 
 
-class WavFolder:
+class WavFolder(Output):
     """For a machine with no speaker: each sound becomes NAME.wav in a folder."""
-
-    rate = DEFAULT_RATE
 
     def __init__(self, folder: Path) -> None:
         self.name = f"WAV files in {folder}"
@@ -67,9 +67,6 @@ class WavFolder:
     def holds(self, clip: Clip) -> bool:
         return self._written.get(clip.name) is clip.samples
 
-    def hangs(self) -> bool:
-        return False
-
     def prepare(self, clip: Clip) -> None:
         if not self.holds(clip):
             write_atomically(self.path(clip), wav_bytes(clip.samples, self.rate))
@@ -78,9 +75,3 @@ class WavFolder:
     def play(self, clip: Clip, volume: float, cancelled: Event) -> float:
         self.prepare(clip)
         return time.monotonic()
-
-    def rest(self, needed: Event) -> None:
-        pass
-
-    def close(self) -> None:
-        pass

@@ -29,6 +29,8 @@ NOT_YET_OPEN = "the audio output has not answered yet"
 OPENING_SECONDS, CLOSING_SECONDS = 10.0, 3.0
 """The longest waits for an output that hangs."""
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(eq=False)
 class Playing:
@@ -40,6 +42,7 @@ class Playing:
     failure: str = ""
     """Why nobody could hear it, if so."""
     due: float = 0.0
+    """On the monotonic clock. It is 0 from a request to play at once until that loop's end."""
     failed_tries: int = 0
     """Since it was last heard whole."""
     over: Event = field(default_factory=Event)
@@ -139,7 +142,8 @@ class Player:
     def close(self) -> None:
         self._open_output = None
         self._replace(None)
-        self._thread.join(CLOSING_SECONDS)
+        if not ((output := self._output) and output.hangs()):
+            self._thread.join(CLOSING_SECONDS)
 
     def _replace(self, playing: Playing | None) -> None:
         earlier, self._playing = self._playing, playing
@@ -156,7 +160,7 @@ class Player:
             except NonverbalError as error:
                 self._fail(str(error))
             except Exception as error:  # if this thread ended, the robot would be mute for good
-                logging.getLogger(__name__).exception("the audio output failed")
+                log.exception("the audio output failed")
                 self._fail(f"the audio output failed: {error!r}")
             if output:
                 output.close()
@@ -193,7 +197,7 @@ class Player:
             began = output.play(clip, self.volume, playing.over)
         except DropoutError as error:
             failure = str(error)
-            logging.getLogger(__name__).warning("%s", failure)
+            log.warning("%s", failure)
         playing.played(began, time.monotonic(), failure)
 
     def _fail(self, problem: str) -> None:

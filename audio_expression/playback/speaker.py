@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from audio_expression.playback.output import Clip, DropoutError
+from audio_expression.playback.output import Clip, DropoutError, Output
 from nonverbal_common.errors import NonverbalError
 
 BUFFER_SECONDS = 0.15
@@ -82,7 +82,7 @@ def choose_device(devices: list[Device], wanted: str) -> Device:
     return matches[0]
 
 
-class Speaker:
+class Speaker(Output):
     def __init__(self, wanted: str = "") -> None:
         device = choose_device(list_devices(), wanted)
         import sounddevice
@@ -104,9 +104,6 @@ class Speaker:
 
     def hangs(self) -> bool:
         return time.monotonic() - self._calling_since > STALL_SECONDS
-
-    def prepare(self, clip: Clip) -> None:
-        pass
 
     def play(self, clip: Clip, volume: float, cancelled: Event) -> float:
         with self._watched():

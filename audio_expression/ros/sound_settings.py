@@ -17,8 +17,7 @@ class SoundBanditSettings(LearnerSettings, PlaybackSettings):
     )
     play: tuple[str, ...] = setting(
         (),
-        "How often states sound, over what the vocabulary says. Each is STATE=once, STATE=repeat"
-        " or STATE=SECONDS.",
+        "Overrides how often states sound. Each is STATE=once, STATE=repeat or STATE=SECONDS.",
         live=True,
     )
     output: Literal["speaker", "spot_cam", "files"] = setting(
@@ -26,18 +25,16 @@ class SoundBanditSettings(LearnerSettings, PlaybackSettings):
     )
     folder: str = setting(
         "",
-        "Where the outputs spot_cam and files write their WAV files. Spot's driver must see it"
-        " under the same path. Empty for one in the user's data folder.",
+        "Where spot_cam and files write their WAV files. Empty for the user's data folder.",
     )
     lesson_timeout: float = setting(
         300.0,
-        "A lesson that gets no answer for this long is stopped, so that states sound again.",
+        "A lesson left alone for this long stops, so that states sound again.",
         unit="s",
         within=(1, 86_400),
         live=True,
     )
-    seed: int = setting(-1, "Makes the questions repeatable. -1 for new ones each lesson.",
-                        within=(-1, 99_999))  # fmt: skip
+    seed: int = setting(-1, "Makes the questions repeatable. -1 varies them.", within=(-1, 99_999))
 
     @property
     def plays(self) -> dict[str, Play]:

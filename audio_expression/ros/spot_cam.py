@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from spot_msgs.srv import LoadSound, PlaySound
 
-from audio_expression.playback.output import Clip, WavFolder
+from audio_expression.playback.output import Clip, Output, WavFolder
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import SuiteNode
 
@@ -21,11 +21,10 @@ PREFIX = "nonverbal_hri_"
 """Keeps our clips apart from the lab's own on the CAM."""
 
 
-class SpotCam:
+class SpotCam(Output):
     """Made on the node's thread. The player calls `open`, and again after every failure."""
 
     name = "Spot CAM"
-    rate = WavFolder.rate
 
     def __init__(self, node: SuiteNode, folder: Path) -> None:
         self._node, self._folder = node, folder
@@ -39,9 +38,6 @@ class SpotCam:
         self._files = WavFolder(self._folder)
         self.play(Clip("silence", np.zeros(self.rate // 100, np.float32)), 1.0, Event())
         return self
-
-    def hangs(self) -> bool:
-        return False
 
     def prepare(self, clip: Clip) -> None:
         if not self._files.holds(clip):
@@ -59,9 +55,6 @@ class SpotCam:
 
     def rest(self, needed: Event) -> None:
         self._check_offered(self._play)
-
-    def close(self) -> None:
-        pass
 
     def _check_offered(self, client: Any) -> None:
         if self._node.stopped or not client.service_is_ready():

@@ -67,6 +67,26 @@ def test_a_state_that_plays_once_does_not_play_again_after_a_mute():
     assert line.begun == [("accomplished", 0)]
 
 
+@pytest.mark.parametrize("state", ["stuck", "accomplished"])
+def test_a_state_is_heard_whole_once_though_its_publisher_leaves_at_once(state):
+    line = Timeline()
+    line.announcer.hear(state)
+    line.run(0.5)
+    line.announcer.hear("")
+    line.run(25)
+    assert (line.begun, line.whole) == ([(state, 0)], [state])
+
+
+@pytest.mark.parametrize("seconds", [5, 10.5])
+def test_a_state_that_has_been_heard_ends_with_its_publisher(seconds):
+    line = Timeline()
+    line.announcer.hear("stuck")
+    line.run(seconds)
+    line.announcer.hear("")
+    line.run(25)
+    assert line.whole == ["stuck"]
+
+
 def test_a_cue_leaves_a_states_interval_alone():
     line = Timeline()
     line.announcer.hear("progressing")
