@@ -18,7 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from audio_expression.sound import BENDS, PARAMETERS, Sound, check_level
+from audio_expression.sound import Sound, check_level
+from audio_expression.starting_sounds import STUDY_SOUNDS, choose_starting_sounds
 from nonverbal_common.documents import load_yaml
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import user_path
@@ -30,11 +31,6 @@ ESTOP = "estop"
 SILENT_STATES = ("idle", ESTOP)
 """Every vocabulary knows these. They are silent unless it gives them a sound."""
 STUDY_PARAMETERS = {"bpm": (100, 140, 180), "bpl": (1, 2, 4), "bend": ("down", "flat", "up")}
-STUDY_SOUNDS = {
-    "stuck": Sound(180, 4, "down"),
-    "accomplished": Sound(140, 2, "up"),
-    "progressing": Sound(140, 1, "flat"),
-}
 
 
 def checked_play(play: object) -> Any:
@@ -103,6 +99,16 @@ class Vocabulary(BaseModel):
             Sound(**dict(zip(self.parameters, levels, strict=True)))
             for levels in product(*self.parameters.values())
         )
+
+    @cached_property
+    def sound_numbers(self) -> dict[Sound, int]:
+        """Each sound's place in `sounds`."""
+        return {sound: number for number, sound in enumerate(self.sounds)}
+
+    @property
+    def choices(self) -> list[str | None]:
+        """What a listener may answer: each state, and last None for "none of these"."""
+        return [*self.states, None]
 
     @property
     def meanings(self) -> dict[str, str]:
@@ -176,61 +182,22 @@ class Vocabulary(BaseModel):
                 f"{len(self.states)} states need as many sounds; the parameters make"
                 f" {len(self.sounds)}"
             )
-        self.states.update(_with_starting_sounds(self.states, self.sounds))
+        return self
+
+    @model_validator(mode="after")
+    def _give_starting_sounds(self) -> "Vocabulary":
+        named = {
+            name: state.sound if "sound" in state.model_fields_set else None
+            for name, state in self.states.items()
+        }
+        for name, sound in choose_starting_sounds(named, self.sounds).items():
+            self.states[name] = self.states[name].model_copy(update={"sound": sound})
         return self
 
 
 def load_vocabulary(path: str | Path | None = None) -> Vocabulary:
     """The vocabulary in a YAML file; without one, the study's."""
     return load_yaml(Vocabulary, user_path(path)) if path else STUDY_VOCABULARY
-
-
-def _with_starting_sounds(states: dict[str, State], sounds: tuple[Sound, ...]) -> dict[str, State]:
-    """A state that names no sound gets one that listeners are known to hear as that state.
-
-    Where that leaves a choice, it gets the sound least like those already taken.
-    """
-    chosen = {
-        name: state.sound for name, state in states.items() if "sound" in state.model_fields_set
-    }
-    for name, sound in chosen.items():
-        if sound not in sounds:
-            raise NonverbalError(
-                f"the sound of {name!r} ({sound}) is not among those that the parameters make"
-            )
-
-    def novelty(sound: Sound) -> list[int]:
-        return sorted(
-            sum(getattr(sound, name) != getattr(other, name) for name in PARAMETERS)
-            for other in chosen.values()
-        )
-
-    for name in sorted(states, key=lambda name: name.casefold() not in STUDY_SOUNDS):
-        if name not in chosen:
-            free = [sound for sound in sounds if sound not in chosen.values()]
-            chosen[name] = max(_heard_as(name.casefold(), free), key=novelty)
-    return {
-        name: state.model_copy(update={"sound": chosen[name]}) for name, state in states.items()
-    }
-
-
-def _heard_as(state: str, sounds: list[Sound]) -> list[Sound]:
-    """Those most like the study's sound for the state; all of them, if the study lacked it.
-
-    Its listeners went mostly by the bend, a little by the beeps, and least by the tempo.
-    """
-    if not (known := STUDY_SOUNDS.get(state)):
-        return sounds
-    distances = [
-        (
-            abs(BENDS.index(sound.bend) - BENDS.index(known.bend)) if sound.bend != "wobble" else 3,
-            abs(sound.bpl - known.bpl),
-            abs(sound.bpm - known.bpm),
-        )
-        for sound in sounds
-    ]
-    least = min(distances)
-    return [sound for sound, distance in zip(sounds, distances, strict=True) if distance == least]
 
 
 STUDY_VOCABULARY = Vocabulary(

@@ -18,7 +18,6 @@ def command(
     vocabulary: VocabularyFile = "",
 ) -> None:
     """Make a profile for passers-by, of the sounds that most of your listeners understood."""
-    from audio_expression.learners.bayes import MIN_RECOGNITION
     from audio_expression.learners.pooling import pool
     from audio_expression.profiles import Profile, Profiles
     from audio_expression.study.listener_logs import read_people
@@ -28,15 +27,10 @@ def command(
         raise NonverbalError(f"{name!r} is a listener's own profile: give another --name")
     known, people = read_people(sources or [], vocabulary)
     pooled = pool(known, people)
-    doubts = tuple(
-        f"Many people do not recognise the sound for '{state}'."
-        for state, chance in pooled.recognition.items()
-        if chance < MIN_RECOGNITION
-    )
     profile = Profile(
         sounds=pooled.sounds,
         certainty=pooled.recognition,
-        doubts=doubts,
+        doubts=pooled.doubts,
         learner=POOLED,
         taught=datetime.now(timezone.utc).replace(microsecond=0),
         vocabulary=known,
@@ -51,7 +45,7 @@ def command(
     print(
         f"Expect a stranger to recognise {mean(pooled.recognition.values()):.0%} of them (95%"
         f" interval {low:.0%} to {high:.0%}). Each person was scored on the others' choice.",
-        *doubts,
+        *pooled.doubts,
         "Play them with `audio-expression profiles use`, or sound_bandit's `profile` parameter.",
         sep="\n",
     )

@@ -15,15 +15,13 @@ LEARNERS: tuple[str, ...] = get_args(LearnerName)
 
 
 class LearnerSettings(Settings):
-    learner: LearnerName = setting("bayes", "How the sounds are learned")
-    prior: str = setting(
-        "", "A file from fit-prior for the bayes learner; empty for the shipped one"
-    )
+    learner: LearnerName = setting("bayes", "How the sounds are learned.")
+    prior: str = setting("", "A file from `fit-prior`, for `bayes`. Empty for the shipped one.")
     ucb1_rule: Literal["paper", "study"] = setting(
-        "paper", "When UCB1 retires a state: as the paper says, or as its study ran"
+        "paper", "When UCB1 retires a state: as the paper says, or as its study ran."
     )
     max_questions: int = setting(
-        0, "A lesson ends after this many answers; 0 leaves it to the learner", within=(0, 10_000)
+        0, "The most questions in a lesson. 0 leaves it to the learner.", within=(0, 10_000)
     )
 
     def make(self, *, seed: int, vocabulary: Vocabulary, earlier: Iterable[Answer] = ()) -> Learner:
@@ -31,21 +29,16 @@ class LearnerSettings(Settings):
         from audio_expression.learners.bayes import Bayes
         from audio_expression.learners.belief import Belief
         from audio_expression.learners.prior import population_for
-        from audio_expression.learners.ucb1 import Ucb1, informed_start
+        from audio_expression.learners.ucb1 import Ucb1
 
         informed = not self.learner.endswith("uninformed")
         if self.learner.startswith("bayes"):
             population = population_for(vocabulary, self.prior) if informed else None
             belief = Belief(vocabulary, population, informed=informed)
             return Bayes(vocabulary, seed, belief, earlier, self.max_questions)
-        start = informed_start(vocabulary) if informed else None
+        study_rule = self.ucb1_rule == "study"
         return Ucb1(
-            vocabulary,
-            seed,
-            start,
-            earlier,
-            self.max_questions,
-            study_rule=self.ucb1_rule == "study",
+            vocabulary, seed, earlier, self.max_questions, informed=informed, study_rule=study_rule
         )
 
 

@@ -7,18 +7,20 @@ the time, give or take at most 15 points, or else after 12 questions per state.
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from audio_expression.learners.belief import Belief
 from audio_expression.learners.learner import FULL_CONFIDENCE, MAX_GUESSING, Answer, Learner
+from audio_expression.sound import Sound
 from audio_expression.vocabulary import Vocabulary
 
 MIN_RECOGNITION = 0.6
 MAX_DEVIATION = 0.15  # the posterior standard deviation of a sound's recognition
 MAX_QUESTIONS_PER_STATE = 12
-VARIANCE_WORTH = 0.28  # what being surer of a chosen sound is worth, against finding a better one
+VARIANCE_WEIGHT = 0.28  # the worth of being surer of a chosen sound, against finding a better one
 MAX_EARLIER_ANSWERS = 200
 # Earlier answers make the belief so sharp that four lucky guesses would otherwise confirm it.
 SUSPICION_WHEN_REFINING = 5
@@ -64,11 +66,10 @@ class Bayes(Learner):
         max_questions: int = 0,
     ) -> None:
         limit = MAX_QUESTIONS_PER_STATE * len(vocabulary.states)
-        super().__init__(vocabulary, min(max_questions or limit, limit))
+        super().__init__(vocabulary, limit, max_questions)
         rng = random.Random(f"{seed}")
         self._tie_breaks = 1e-9 * np.array([rng.random() for _ in vocabulary.sounds])
         self._belief = belief
-        self._cached: Posterior | None = None
         if recent := list(earlier)[-MAX_EARLIER_ANSWERS:]:
             for answer in recent:
                 self._check(answer)
@@ -82,26 +83,24 @@ class Bayes(Learner):
         posterior = self._posterior
         return dict(zip(self._states, posterior.mean[posterior.chosen].tolist(), strict=True))
 
-    @property
+    @cached_property
     def _posterior(self) -> Posterior:
         """Worked out when it is needed, so that replaying a lesson costs only the updates."""
-        if self._cached is None:
-            mean, variance = self._belief.recognition()
-            chosen = linear_sum_assignment(mean + self._tie_breaks, maximize=True)
-            self._cached = Posterior(mean, variance, chosen)
-        return self._cached
+        mean, variance = self._belief.recognition()
+        chosen = linear_sum_assignment(mean + self._tie_breaks, maximize=True)
+        return Posterior(mean, variance, chosen)
 
     def _learn(self, answer: Answer) -> None:
         self._belief.update(answer)
-        self._cached = None
+        vars(self).pop("_posterior", None)
 
-    def _question(self) -> int:
+    def _question(self) -> Sound:
         posterior = self._posterior
         worth = posterior.knowledge_gradient()
-        worth[posterior.chosen] += VARIANCE_WORTH * posterior.variance[posterior.chosen]
+        worth[posterior.chosen] += VARIANCE_WEIGHT * posterior.variance[posterior.chosen]
         if posterior.unsettled.any():
             worth = worth[posterior.unsettled]
-        return int(np.argmax(worth.sum(axis=0) + self._tie_breaks))
+        return self.vocabulary.sounds[np.argmax(worth.sum(axis=0) + self._tie_breaks)]
 
     def _chosen(self) -> list[int]:
         return list(self._posterior.chosen[1])

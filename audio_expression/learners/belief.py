@@ -101,8 +101,8 @@ class Belief:
     def __init__(
         self, vocabulary: Vocabulary, population: Population | None = None, *, informed: bool = True
     ) -> None:
-        self._answers = [*vocabulary.states, None]
-        self._sounds = {sound: number for number, sound in enumerate(vocabulary.sounds)}
+        self.updates = 0
+        self._answers, self._sounds = vocabulary.choices, vocabulary.sound_numbers
         priors = list(logit_priors(vocabulary, population, informed=informed))
         shares, self._concentration, self._lapse_rate, self._sharpness = np.transpose(HABITS)
         self._weights = np.outer([prior.weight for prior in priors], shares)
@@ -136,6 +136,7 @@ class Belief:
         return float(self._guesser_weights.sum())
 
     def update(self, answer: Answer) -> None:
+        self.updates += 1
         sound, given = self._sounds[answer.sound], self._answers.index(answer.state)
         features, counts = self._features[sound], self._counts[..., sound]
         covariance = self._covariance @ features
@@ -160,9 +161,7 @@ class Belief:
         gradient = step * ((np.arange(len(self._answers)) == given) - impression)
         curvature = step * impression * (1 - impression) / flattening
         self._coefficients += gradient[..., None] * covariance
-        self._covariance -= (curvature[..., None] * covariance)[..., None] * covariance[
-            ..., None, :
-        ]
+        self._covariance -= np.einsum("...,...i,...j->...ij", curvature, covariance, covariance)
 
     def recognition(self) -> tuple[np.ndarray, np.ndarray]:
         """Mean and variance (states, sounds) of the chance that a sound is heard as a state."""

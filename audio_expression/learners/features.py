@@ -19,7 +19,7 @@ def level_numbers(vocabulary: Vocabulary) -> np.ndarray:
 
 
 def starting_sounds(vocabulary: Vocabulary) -> list[int]:
-    return [vocabulary.sounds.index(state.sound) for state in vocabulary.states.values()]
+    return [vocabulary.sound_numbers[state.sound] for state in vocabulary.states.values()]
 
 
 def similarity(vocabulary: Vocabulary, given: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -43,11 +43,10 @@ def sound_features(vocabulary: Vocabulary) -> list[np.ndarray]:
 
 def count_answers(vocabulary: Vocabulary, answers: Iterable[Answer]) -> np.ndarray:
     """(answers, sounds): how often each was given. The last answer is "none of these"."""
-    rows = {state: row for row, state in enumerate([*vocabulary.states, None])}
-    columns = {sound: column for column, sound in enumerate(vocabulary.sounds)}
-    counts = np.zeros((len(rows), len(columns)))
+    choices = vocabulary.choices
+    counts = np.zeros((len(choices), len(vocabulary.sounds)))
     for answer in answers:
-        counts[rows[answer.state], columns[answer.sound]] += 1
+        counts[choices.index(answer.state), vocabulary.sound_numbers[answer.sound]] += 1
     return counts
 
 

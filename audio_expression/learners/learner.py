@@ -33,18 +33,17 @@ class Answer:
 class Learner(ABC):
     """The same seed and answers give the same learner, so undo and resume are replays."""
 
-    def __init__(self, vocabulary: Vocabulary, limit: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, limit: int, max_questions: int = 0) -> None:
         self.vocabulary = vocabulary
         self.answers: tuple[Answer, ...] = ()
         self._states = list(vocabulary.states)
-        self._sound_numbers = {sound: number for number, sound in enumerate(vocabulary.sounds)}
-        self._limit = limit
+        self._limit = min(max_questions or limit, limit)
 
     def ask(self) -> Sound:
         """The sound to play. It stays the same until it is answered."""
         if self.done:
             raise NonverbalError("learning has ended: there is no question to answer")
-        return self.vocabulary.sounds[self._question()]
+        return self._question()
 
     def tell(self, state: str | None, confidence: float | None = None) -> None:
         """Answer the question with the state that was heard, or None for none of them."""
@@ -131,7 +130,7 @@ class Learner(ABC):
     def _learn(self, answer: Answer) -> None: ...
 
     @abstractmethod
-    def _question(self) -> int: ...
+    def _question(self) -> Sound: ...
 
     @abstractmethod
     def _chosen(self) -> list[int]: ...
@@ -152,10 +151,10 @@ class Learner(ABC):
     def _questions_to_settle(self) -> float: ...
 
     def _check(self, answer: Answer) -> None:
-        if answer.sound not in self._sound_numbers:
+        if answer.sound not in self.vocabulary.sound_numbers:
             raise NonverbalError(f"{answer.sound} is not in the vocabulary")
         for state in (answer.state, answer.target):
-            if state is not None and state not in self._states:
+            if state not in self.vocabulary.choices:
                 raise NonverbalError(
                     f"{state!r:.60} is not a state: choose from {', '.join(self._states)}, or none"
                 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from audio_expression.learners.bayes import MIN_RECOGNITION
 from audio_expression.learners.belief import Belief
 from audio_expression.learners.features import count_answers
 from audio_expression.learners.learner import Answer
@@ -22,6 +23,11 @@ class Pool:
     """To expect of a stranger: each person is scored on sounds that were chosen without them."""
     interval: tuple[float, float]
     """95%, for the mean over the states."""
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        poor = [state for state, chance in self.recognition.items() if chance < MIN_RECOGNITION]
+        return tuple(f"Many people do not recognise the sound for '{state}'." for state in poor)
 
 
 def pool(vocabulary: Vocabulary, people: Sequence[Sequence[Answer]]) -> Pool:

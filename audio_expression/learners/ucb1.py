@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -54,23 +55,23 @@ class Ucb1(Learner):
         self,
         vocabulary: Vocabulary,
         seed: int,
-        start: np.ndarray | None,
         earlier: Iterable[Answer] = (),
         max_questions: int = 0,
         *,
-        study_rule: bool = False,
+        informed: bool,
+        study_rule: bool,
     ) -> None:
         states, sounds = len(vocabulary.states), len(vocabulary.sounds)
         limit = max(round(STEPS_PER_SOUND * sounds), STEPS_PER_STATE * states)
-        super().__init__(vocabulary, min(max_questions or limit, limit))
+        super().__init__(vocabulary, limit, max_questions)
         self._seed = seed
         self._study_rule = study_rule
-        self._values = np.full((states, sounds), FULL_CONFIDENCE) if start is None else start.copy()
-        self._plays = np.zeros(sounds) if start is None else np.ones(sounds)
+        if informed:
+            self._values, self._plays = informed_start(vocabulary), np.ones(sounds)
+        else:
+            self._values, self._plays = np.full((states, sounds), FULL_CONFIDENCE), np.zeros(sounds)
         self._streaks = dict.fromkeys(self._states, 0)
         self._last_played: dict[str, Sound] = {}
-        self._judged = 0, 1.0
-        """The last result of `_guessing`, after the number of answers that it was for."""
         for answer in earlier:
             self._check(answer)
             self._update_values(answer)
@@ -86,7 +87,7 @@ class Ucb1(Learner):
     def candidates(self, target: str) -> list[Sound]:
         """The sounds that tie for the highest upper bound at this step."""
         played = self._plays > 0
-        if not played.any() and FIRST_UNINFORMED_SOUND in self._sound_numbers:
+        if not played.any() and FIRST_UNINFORMED_SOUND in self.vocabulary.sounds:
             return [FIRST_UNINFORMED_SOUND]
         bounds = np.full(len(played), math.inf)
         bonus = np.sqrt(math.log(len(self.answers) + 1) / self._plays[played])
@@ -96,9 +97,9 @@ class Ucb1(Learner):
     def scores(self) -> np.ndarray:
         return self._values.copy()
 
-    def _question(self) -> int:
+    def _question(self) -> Sound:
         assert self.target is not None
-        return self._sound_numbers[self._rng("sound").choice(self.candidates(self.target))]
+        return self._rng("sound").choice(self.candidates(self.target))
 
     def _learn(self, answer: Answer) -> None:
         change = self._update_values(answer)
@@ -115,7 +116,7 @@ class Ucb1(Learner):
 
     def _update_values(self, answer: Answer) -> np.ndarray:
         """Move every state's value of the sound towards its reward; give how far each moved."""
-        sound = self._sound_numbers[answer.sound]
+        sound = self.vocabulary.sound_numbers[answer.sound]
         rating = FULL_CONFIDENCE if answer.confidence is None else float(answer.confidence)
         rewards = np.array([rating if state == answer.state else -rating for state in self._states])
         if answer.state is None:
@@ -139,12 +140,14 @@ class Ucb1(Learner):
 
     def _guessing(self) -> float:
         """A guesser often retires a state by luck, so the Bayesian model judges the answers."""
-        if self._judged[0] != len(self.answers):
-            belief = Belief(self.vocabulary, population_for(self.vocabulary))
-            for answer in self.answers:
-                belief.update(answer)
-            self._judged = len(self.answers), belief.guessing
-        return self._judged[1]
+        for answer in self.answers[self._belief.updates :]:
+            self._belief.update(answer)
+        return self._belief.guessing
+
+    @cached_property
+    def _belief(self) -> Belief:
+        """It takes the answers only when asked, since UCB1 needs none of it until the end."""
+        return Belief(self.vocabulary, population_for(self.vocabulary))
 
     def _questions_to_settle(self) -> float:
         """Each sound that was never played comes first, and then the rest of the streaks."""

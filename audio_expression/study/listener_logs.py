@@ -27,13 +27,12 @@ def read_people(
     vocabulary = load_vocabulary(vocabulary_file)
     if not vocabulary_file:
         vocabulary = next(filter(None, map(_vocabulary_of, logs.values())), STUDY_VOCABULARY)
-    sounds = set(vocabulary.sounds)
     people: list[list[Answer]] = []
     for source, log in logs.items():
         if isinstance(log, Path):
             people += read_answers(log, vocabulary).values()
         elif {*log.vocabulary.states} == {*vocabulary.states} and all(
-            answer.sound in sounds for answer in log.answers
+            answer.sound in vocabulary.sound_numbers for answer in log.answers
         ):
             people.append(list(log.answers))
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -31,20 +30,16 @@ class Listener:
 
     def hear(self, sound: Sound) -> tuple[str | None, float | None]:
         """The state that the listener names, and their confidence."""
-        number = self._numbers[sound]
+        number = self.vocabulary.sound_numbers[sound]
         answer = int(self.rng.multinomial(1, self.chances[:, number]).argmax())
         ratings = self.ratings[answer][number]
         rating = ratings[int(self.rng.integers(len(ratings)))]
-        return [*self.vocabulary.states, None][answer], rating
+        return self.vocabulary.choices[answer], rating
 
     def recognition(self, sounds: Mapping[str, Sound]) -> float:
         """The true chance of naming a state for its sound, averaged over the states."""
-        numbers = [self._numbers[sounds[state]] for state in self.vocabulary.states]
+        numbers = [self.vocabulary.sound_numbers[sounds[state]] for state in self.vocabulary.states]
         return float(self.chances[range(len(numbers)), numbers].mean())
-
-    @cached_property
-    def _numbers(self) -> dict[Sound, int]:
-        return {sound: number for number, sound in enumerate(self.vocabulary.sounds)}
 
 
 def synthetic_listener(vocabulary: Vocabulary, seed: int = 0) -> Listener:
@@ -125,7 +120,7 @@ def _ideals(vocabulary: Vocabulary, positions: np.ndarray, rng: np.random.Genera
 def _ratings(vocabulary: Vocabulary, answers: Sequence[Answer]) -> list[list[list[float | None]]]:
     """Their ratings of that answer to that sound, or else of that answer to any."""
     table = []
-    for state in [*vocabulary.states, None]:
+    for state in vocabulary.choices:
         given = [answer for answer in answers if answer.state == state] or answers
         by_sound: dict[Sound, list[float | None]] = {}
         for answer in given:
