@@ -5,27 +5,23 @@ answered from a test that takes a person, and not an answer, as its unit.
 """
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from audio_expression.sound import PARAMETERS
 from audio_expression.study.analysis import plots
+from audio_expression.study.analysis.final_sounds import RUN, final_sounds
 from audio_expression.study.analysis.report import Section
 from audio_expression.study.analysis.statistics import (
     UntestableError,
+    format_p,
     logistic_regression,
-    mean_interval,
-    sign_flip_p,
-    signed_rank_p,
+    paired_test,
+    signed_rank_test,
+    varying,
 )
 from audio_expression.study.tables import PHASES, StudyTables
 
-RUN = ["participant", "init"]
-SIGNIFICANT = 0.05
-MAX_TIED_WINNERS = 3
 STATUSES = {
     "finished": "finished",
     "left": "left and let their answers be kept",
@@ -91,20 +87,22 @@ def recognition(trials: pd.DataFrame, *, listen_only: bool) -> Section:
             lines.append("Only one order occurs, so its effect is not tested.")
 
     before, after = (_share_correct(trials, "phase")[phase] for phase in PHASES)
-    p, test = _within_person(after - before)
-    verdict = _verdict(p, "Yes" if after.mean() > before.mean() else "No, worse")
-    answer = f"{verdict}: recognition went from {before.mean():.0%} to {after.mean():.0%} ({test})."
+    answer = paired_test(after - before).answer(
+        "Yes" if after.mean() > before.mean() else "No, worse",
+        f"recognition went from {before.mean():.0%} to {after.mean():.0%}",
+    )
     return Section(title, answer, lines, figure=plots.before_and_after(trials, names))
 
 
 def learners_compared(trials: pd.DataFrame) -> Section:
     shares = _highest_first(_share_correct(trials[trials["phase"] == "after"], "init"))
     (better, high), (worse, low) = shares.mean().items()
-    p, test = _within_person(shares[better] - shares[worse])
-    verdict = _verdict(p, f"Yes, those of {better}")
+    answer = paired_test(shares[better] - shares[worse]).answer(
+        f"Yes, those of {better}", f"{high:.0%} for {better} against {low:.0%} for {worse}"
+    )
     return Section(
         "Are one learner's sounds recognised better?",
-        f"{verdict}: {high:.0%} for {better} against {low:.0%} for {worse} ({test}).",
+        answer,
         ["Each person heard both learners' sounds, shuffled together."],
         figure=plots.paired({"": 100 * shares}, "recognised (%)"),
     )
@@ -117,51 +115,17 @@ def steps(pairs: pd.DataFrame) -> Section:
     lines = ["Mean steps and Wilcoxon signed-rank test (normal approximation, corrected):"]
     orders = {f"Order {order}": group for order, group in pairs.groupby("order")}
     for name, group in (orders | ({"All orders": pairs} if len(orders) > 1 else {})).items():
-        p, test = _tested(signed_rank_p, group.iloc[:, 0] - group.iloc[:, 1])
+        finding = signed_rank_test(group.iloc[:, 0] - group.iloc[:, 1])
         means = " against ".join(f"{learner} {mean:.2f}" for learner, mean in group.mean().items())
-        lines.append(f"{name}, n = {len(group)}: {means}, {test}.")
+        lines.append(f"{name}, n = {len(group)}: {means}, {finding.text}.")
     lines.append("These tests already take one pair of runs from each person.")
     if len(orders) == 1:
         lines.append("Only one order occurs, so the learner cannot be told apart from practice.")
 
     (slower, more), (faster, fewer) = pairs.mean().items()
-    verdict = _verdict(p, "Yes")  # the last test is that of everyone
-    answer = f"{verdict}: {faster} took {fewer:.1f} steps and {slower} {more:.1f} ({test})."
+    # The last finding is that of everyone.
+    answer = finding.answer("Yes", f"{faster} took {fewer:.1f} steps and {slower} {more:.1f}")
     return Section(title, answer, lines, figure=plots.paired(orders, "steps"))
-
-
-def final_sounds(study: StudyTables) -> Section:
-    title = "H3. Which sound parameters carry the meaning?"
-    values = study.final_values.assign(positive=study.final_values["q"] > 0)
-    parameters = _varying(values, [name for name in PARAMETERS if name in values])
-    if not parameters:
-        return Section(title, "No test: no learning run among several sounds has finished.")
-
-    lines = ["State x parameter terms for (q > 0), each tested by flipping whole people's signs:"]
-    carriers = []
-    terms = {name: _interaction(values, name) for name in parameters}
-    for name, (explained, contrasts) in sorted(terms.items(), key=lambda term: -term[1][0]):
-        p, test = _tested(sign_flip_p, contrasts)
-        lines.append(f"state x {name}: explains {explained:.1%} of the variance, {test}.")
-        if p and p < SIGNIFICANT:
-            carriers.append(f"{name} ({explained:.1%} of the variance)")
-    answer = f"People agree on what these mean: {', then '.join(carriers)}."
-    if not carriers:
-        answer = "People do not clearly agree on any." if p else f"Too early to tell ({test})."
-    lines += _main_effects(values, parameters)
-    if summed := parameters[plots.HEATMAP_AXES :]:
-        lines.append(f"The heatmaps add up the levels of {', '.join(summed)}.")
-
-    wins = _wins(study, parameters)
-    if not wins["won"].any():
-        return Section(title, answer, [*lines, "No run learned a sound."])
-    lines.append(
-        "The table has the sound that most runs gave each state. In brackets is the share of the"
-        " runs whose sound had that level."
-    )
-    return Section(
-        title, answer, lines, _winners(wins, parameters), plots.heatmaps(wins, parameters)
-    )
 
 
 def _complete_trials(trials: pd.DataFrame) -> pd.DataFrame:
@@ -193,34 +157,8 @@ def _share_correct(trials: pd.DataFrame, condition: str) -> pd.DataFrame:
     return trials.groupby(["participant", condition])["correct"].mean().unstack()
 
 
-def _tested(test: Callable[[Any], float], sample: object) -> tuple[float | None, str]:
-    """The p-value, if the data can carry one, and the result in words."""
-    try:
-        return (p := test(sample)), _p(p)
-    except UntestableError as reason:
-        return None, f"no test: {reason}"
-
-
-def _verdict(p: float | None, if_significant: str) -> str:
-    if p is None:
-        return "Too early to tell"
-    return if_significant if p < SIGNIFICANT else "Not clearly"
-
-
-def _within_person(differences: pd.Series) -> tuple[float | None, str]:
-    """As `_tested`, for each person's difference in recognition."""
-    p, test = _tested(sign_flip_p, differences.to_numpy()[:, None])
-    if p is None:
-        return p, test
-    low, high = mean_interval(100 * differences)
-    return p, (
-        f"{100 * differences.mean():+.0f} points within a person, 95% interval {low:+.0f} to"
-        f" {high:+.0f}; sign-flip test on {len(differences)} people, {test}"
-    )
-
-
 def _odds_ratios(trials: pd.DataFrame) -> list[str]:
-    factors, term = _varying(trials, ["state", "order", "voice"]), "C(after)[T.1]"
+    factors, term = varying(trials, ["state", "order", "voice"]), "C(after)[T.1]"
     table = trials.assign(after=(trials["phase"] == "after").astype(int))
     try:
         model = logistic_regression(table, "correct", ["after", *factors])
@@ -238,76 +176,10 @@ def _odds_ratios(trials: pd.DataFrame) -> list[str]:
         low, high = np.exp(fit.conf_int().loc[term])
         lines.append(
             f"{name}: odds ratio {np.exp(fit.params[term]):.3f} (95% interval {low:.2f} to"
-            f" {high:.2f}), {_p(fit.pvalues[term])}."
+            f" {high:.2f}), {format_p(fit.pvalues[term])}."
         )
     return lines
 
 
-def _interaction(values: pd.DataFrame, parameter: str) -> tuple[float, np.ndarray]:
-    """The share of the variance that state x parameter explains, and each person's contrasts."""
-    cells = values.groupby(["participant", "state", parameter])["positive"].mean()
-    for main_effect in ("state", parameter):
-        cells -= cells.groupby(["participant", main_effect]).transform("mean")
-    contrasts = cells.unstack(["state", parameter]).fillna(0).to_numpy()
-    variance = values["positive"].to_numpy().var()
-    return (contrasts.mean(axis=0).var() / variance if variance else 0.0), contrasts
-
-
-def _main_effects(values: pd.DataFrame, parameters: list[str]) -> list[str]:
-    factors = parameters + _varying(values, ["state", "init"])
-    try:
-        fit = logistic_regression(values, "positive", factors).fit(disp=False)
-    except UntestableError as reason:
-        return [f"No logistic regression: {reason}."]
-    lines = [
-        "The paper's test takes values as independent and has no such terms, so it can miss a"
-        " parameter whose levels each mean another state.",
-        f"Logistic regression of (q > 0) ~ {' + '.join(factors)}, with Wald tests:",
-    ]
-    tests = fit.wald_test_terms(scalar=True).table
-    for name in factors:
-        chi2, p, freedom = tests.loc[f"C({name})", ["statistic", "pvalue", "df_constraint"]]
-        lines.append(f"{name}: chi2({freedom:.0f}) = {chi2:.2f}, {_p(p)}.")
-    return lines
-
-
-def _wins(study: StudyTables, parameters: list[str]) -> pd.DataFrame:
-    """The final values with `won`: 1 for the sound that a run gave the state, if it learned one.
-
-    Without a table of learned sounds, those with the highest value share the win.
-    """
-    values, learned, keys = study.final_values, study.learned, [*RUN, "state", *parameters]
-    if len(learned):
-        if "learned" in learned:
-            learned = learned[learned["learned"].map(str.casefold) != "false"]
-        return values.merge(learned[keys].assign(won=1.0), how="left", on=keys).fillna({"won": 0})
-    tables = [values[name] for name in (*RUN, "state")]
-    highest = values["q"] == values["q"].groupby(tables).transform("max")
-    return values.assign(won=highest / highest.groupby(tables).transform("sum"))
-
-
-def _winners(wins: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
-    """Each state's winning sound, with the share of the runs that agree on each of its levels."""
-    rows = []
-    for state, runs in wins.groupby("state", sort=False):
-        by_sound = runs.groupby(parameters)["won"].sum().round(6)
-        tied = by_sound[(by_sound == by_sound.max()) & (by_sound > 0)]
-        for sound in tied.head(MAX_TIED_WINNERS).reset_index().to_dict("records"):
-            row = {"state": state}
-            for name in parameters:
-                share = runs.loc[runs[name] == sound[name], "won"].sum() / by_sound.sum()
-                row[name] = f"{sound[name]} ({share:.0%})"
-            rows.append(row | {"runs won": f"{sound['won']:.3g} of {by_sound.sum():.0f}"})
-    return pd.DataFrame(rows)
-
-
 def _highest_first(columns: pd.DataFrame) -> pd.DataFrame:
     return columns[columns.mean().sort_values(ascending=False).index]
-
-
-def _p(value: float) -> str:
-    return f"p = {value:.2g}" if value >= 1e-15 else "p < 1e-15"
-
-
-def _varying(table: pd.DataFrame, names: list[str]) -> list[str]:
-    return [name for name in names if table[name].nunique() > 1]

@@ -1,6 +1,7 @@
 """Tests that decline, with the reason, where the data cannot carry them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from statsmodels.formula.api import logit
 
 # With five pairs or fewer, not even a unanimous result is significant at 5%.
 MIN_PARTICIPANTS = 6
+SIGNIFICANCE_LEVEL = 0.05
 SIGN_FLIPS = 9999
 
 
@@ -18,36 +20,60 @@ class UntestableError(Exception):
     """Its message says why."""
 
 
-def signed_rank_p(differences: pd.Series) -> float:
+@dataclass(frozen=True)
+class Finding:
+    p: float | None
+    """None where the data cannot carry the test."""
+    text: str
+
+    @property
+    def significant(self) -> bool:
+        return self.p is not None and self.p < SIGNIFICANCE_LEVEL
+
+    def answer(self, if_significant: str, facts: str) -> str:
+        """The sentence that answers a question."""
+        otherwise = "Too early to tell" if self.p is None else "Not clearly"
+        return f"{if_significant if self.significant else otherwise}: {facts} ({self.text})."
+
+
+def signed_rank_test(differences: pd.Series) -> Finding:
     """Two-sided, by the normal approximation with continuity correction, as in the paper."""
     differing = differences[differences != 0]
-    if len(differing) < MIN_PARTICIPANTS:
-        raise UntestableError(
-            f"too few participants whose two runs differ ({len(differing)}; it takes"
-            f" {MIN_PARTICIPANTS})"
-        )
+    if reason := _too_few(len(differing), "participants whose two runs differ"):
+        return Finding(None, f"no test: {reason}")
     # By position: the last argument's name changed in SciPy 1.9.
-    return float(wilcoxon(differing, None, "wilcox", True, "two-sided", "approx").pvalue)
+    p = wilcoxon(differing, None, "wilcox", True, "two-sided", "approx").pvalue
+    return Finding(p, format_p(p))
 
 
-def sign_flip_p(contrasts: np.ndarray) -> float:
+def sign_flip_test(contrasts: np.ndarray) -> Finding:
     """A permutation test that the mean of (people, contrasts) is zero. Its least p is 0.0001."""
-    _check_enough(len(contrasts))
+    if reason := _too_few(len(contrasts)):
+        return Finding(None, f"no test: {reason}")
     signs = np.random.default_rng(0).choice([-1, 1], (SIGN_FLIPS + 1, len(contrasts)))
     signs[0] = 1
     sizes = ((signs @ contrasts) ** 2).sum(axis=1)
-    return float(np.mean(sizes >= sizes[0] - 1e-9))
+    p = np.mean(sizes >= sizes[0] - 1e-9)
+    return Finding(p, format_p(p))
 
 
-def mean_interval(values: pd.Series) -> tuple[float, float]:
-    """95%, from Student's t."""
-    half_width = t.ppf(0.975, len(values) - 1) * values.std() / len(values) ** 0.5
-    return values.mean() - half_width, values.mean() + half_width
+def paired_test(gains: pd.Series) -> Finding:
+    """Of each person's gain in a share, with its mean and a Student's t interval."""
+    finding = sign_flip_test(gains.to_numpy()[:, None])
+    if finding.p is None:
+        return finding
+    mean, margin = 100 * gains.mean(), 100 * gains.sem() * t.ppf(0.975, len(gains) - 1)
+    return Finding(
+        finding.p,
+        f"{mean:+.0f} points within a person, 95% interval {mean - margin:+.0f} to"
+        f" {mean + margin:+.0f}; sign-flip test on {len(gains)} people, {finding.text}",
+    )
 
 
 def logistic_regression(table: pd.DataFrame, outcome: str, factors: Sequence[str]) -> Any:
     """A statsmodels model of a 0 or 1 outcome on categorical factors, each a term `C(name)`."""
-    _check_enough(table["participant"].nunique())
+    if reason := _too_few(table["participant"].nunique()):
+        raise UntestableError(reason)
     model_table = table[[outcome, *factors]].astype({outcome: float})
     formula = f"{outcome} ~ {' + '.join(f'C({name})' for name in factors) or 1}"
     model = logit(formula, model_table)
@@ -62,9 +88,19 @@ def logistic_regression(table: pd.DataFrame, outcome: str, factors: Sequence[str
     return model
 
 
-def _check_enough(people: int) -> None:
-    if people < MIN_PARTICIPANTS:
-        raise UntestableError(f"too few participants ({people}; it takes {MIN_PARTICIPANTS})")
+def varying(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Those that are there and hold several values, and so can be factors."""
+    return [name for name in columns if name in table and table[name].nunique() > 1]
+
+
+def format_p(p: float) -> str:
+    return f"p = {p:.2g}" if p >= 1e-15 else "p < 1e-15"
+
+
+def _too_few(count: int, who: str = "participants") -> str:
+    return (
+        f"too few {who} ({count}; it takes {MIN_PARTICIPANTS})" if count < MIN_PARTICIPANTS else ""
+    )
 
 
 def _separated(signed: np.ndarray) -> bool:
