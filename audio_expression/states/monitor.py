@@ -1,19 +1,32 @@
 """The state machine. Messages may be rclpy's or a bag reader's: only their fields are read."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial
 from typing import Any
 
 from audio_expression.states.drive import SETTLE, Drive, DwellTimer
-from audio_expression.states.goals import Goals, GoalStatus
 from audio_expression.states.settings import MonitorSettings
 
 GOAL_TYPES = ("action_msgs/msg/GoalStatusArray",)
 STEP = 0.1  # s between decisions
 GRACE = 0.5  # s; a shorter twitch is not driving, and a goal sent again this soon has not failed
+
+
+class GoalStatus(IntEnum):
+    """The values of action_msgs/GoalStatus."""
+
+    ACCEPTED = 1
+    EXECUTING = 2
+    CANCELING = 3
+    SUCCEEDED = 4
+    CANCELED = 5
+    ABORTED = 6
+
+
+UNFINISHED = (GoalStatus.ACCEPTED, GoalStatus.EXECUTING, GoalStatus.CANCELING)
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,7 @@ class Monitor:
     def _start(self) -> None:
         self.state = "idle"
         self._now = self._stepped = self._outcome_time = -math.inf
-        self._goals: dict[str, Goals] = defaultdict(Goals)
+        self._goals: dict[str, dict[bytes, int]] = {}  # by topic, each goal's status
         self._outcome: int | None = None
         self._drive = Drive()
         self._held, self._idle = 0.0, DwellTimer()
@@ -97,14 +110,23 @@ class Monitor:
 
     @property
     def _has_goal(self) -> bool:
-        return any(goals.active for goals in self._goals.values())
+        return any(
+            status in UNFINISHED for goals in self._goals.values() for status in goals.values()
+        )
 
     def _take_goals(self, topic: str, message: Any) -> None:
         statuses = {bytes(goal.goal_info.goal_id.uuid): goal.status for goal in message.status_list}
-        outcome = self._goals[topic].update(statuses)
+        # The topic is latched, so what has ended in its first message ended before the start.
+        before = self._goals.get(topic, statuses)
+        self._goals[topic] = statuses
+        ended = [
+            status
+            for goal, status in statuses.items()
+            if status not in UNFINISHED and before.get(goal) != status
+        ]
         # Nav2 aborts a goal that a newer one replaces: that is no failure.
-        if outcome is not None and not self._has_goal:
-            self._outcome, self._outcome_time = outcome, self._now
+        if ended and not self._has_goal:
+            self._outcome, self._outcome_time = ended[-1], self._now
             self._drive.reset()
 
     def _take_command(self, message: Any) -> None:

@@ -11,7 +11,7 @@ class MonitorSettings(Settings):
     )
     command_topics: tuple[TopicOrNone, ...] = setting(
         ("cmd_vel",),
-        "Topics of the velocity that the base is told to drive, Twist or TwistStamped.",
+        "Topics of the commanded velocity, Twist or TwistStamped.",
     )
     odometry_topic: TopicOrNone = setting("odom", "Topic of the measured motion.")
     estop_topic: TopicOrNone = setting(
@@ -19,16 +19,14 @@ class MonitorSettings(Settings):
     )
     stuck_after: float = setting(
         3.0,
-        "How long the base may fail to follow its commands before it is stuck. Raise it for a"
-        " robot that is slow to start.",
+        "A base that ignores its commands for this long is stuck. Raise it for a slow starter.",
         unit="s",
         within=(0.5, 600),
         live=True,
     )
     stalled_after: float = setting(
         20.0,
-        "How long the robot may stand still on its way to a goal, told to drive or not, before it"
-        " is stuck. Raise it if goals include waits.",
+        "Standing still this long on the way to a goal is stuck. Raise it if goals include waits.",
         unit="s",
         within=(1, 3600),
         live=True,
@@ -38,7 +36,7 @@ class MonitorSettings(Settings):
     )
     aborted_for: float = setting(
         60.0,
-        "How long the robot asks for help after giving up a goal, unless it is driven on first.",
+        "How long a goal given up counts as stuck, unless the robot is driven on.",
         unit="s",
         within=(1, 86400),
         live=True,

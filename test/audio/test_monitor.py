@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audio_expression.states.goals import GoalStatus as Goal
 from audio_expression.states.monitor import STEP, Monitor
+from audio_expression.states.monitor import GoalStatus as Goal
 from audio_expression.states.settings import MonitorSettings
 
 STILL, FORWARD, TURN = (0.0, 0.0), (0.5, 0.0), (0.0, 0.4)
