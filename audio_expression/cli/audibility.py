@@ -5,7 +5,12 @@ from typing import Annotated
 
 import typer
 
-from audio_expression.cli.sound_flags import ProfileOption, VocabularyOption, sounds_of_states
+from audio_expression.cli.sound_flags import (
+    ProfileOption,
+    VocabularyOption,
+    VoiceOption,
+    sounds_of_states,
+)
 
 WORTH_CHANGING = 2.0  # dB
 
@@ -16,7 +21,7 @@ def command(
         Path | None,
         typer.Option(help="The robot playing any of its sounds, recorded the same way, in quiet."),
     ] = None,
-    voice: Annotated[str, typer.Option(help="jackal, spot, or the path of a sample.")] = "jackal",
+    voice: VoiceOption = "jackal",
     profile: ProfileOption = "",
     vocabulary: VocabularyOption = "",
 ) -> None:

@@ -30,14 +30,16 @@ def command(
     """Play one sound, or the sounds of a robot's states."""
     if not (states or profile or vocabulary):
         sounds = {"sound": sound.sound()}
-    elif sound != SoundSettings():
+    elif sound.model_fields_set:
         raise NonverbalError("give either a sound's parameters or states to play, not both")
     else:
-        sounds = sounds_of_states(profile, vocabulary, states or ())
+        sounds = sounds_of_states(profile, vocabulary)
+    if unknown := [name for name in states or () if name not in sounds]:
+        raise NonverbalError(f"{unknown[0]!r:.60} has no sound. These have: {', '.join(sounds)}")
     from audio_expression.playback.player import open_speaker
 
     with open_speaker(playback) as player:
-        for index, (name, chosen) in enumerate(sounds.items()):
+        for index, name in enumerate(states or sounds):
             time.sleep(PAUSE_SECONDS if index else 0)
-            print(f"{name}: {chosen}", flush=True)
-            player.play_through(chosen)
+            print(f"{name}: {sounds[name]}", flush=True)
+            player.play_through(sounds[name])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from audio_expression.cli.sound_flags import SoundSettings
+from audio_expression.cli.sound_flags import SoundSettings, VoiceOption
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import check_output, write_atomically
 
@@ -15,7 +15,7 @@ MONO_WAV_SIGNATURE = rb"RIFF.{4}WAVEfmt .{4}\x01\0\x01\0"
 def command(
     output: Annotated[Path, typer.Option("--output", "-o", help="The WAV file to write.")],
     sound: SoundSettings,
-    voice: Annotated[str, typer.Option(help="jackal, spot, or the path of a sample.")] = "jackal",
+    voice: VoiceOption = "jackal",
     rate: Annotated[int, typer.Option(help="Samples a second.")] = 48_000,
 ) -> None:
     """Write one loop of a sound as a WAV file."""

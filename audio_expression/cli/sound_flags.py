@@ -1,19 +1,18 @@
 """The flags that name one sound, or the sounds of a robot's states."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from audio_expression.sound import BENDS, RANGES, TIMBRES, Sound
 from audio_expression.vocabulary import load_vocabulary
-from nonverbal_common.errors import NonverbalError
 from nonverbal_common.settings import Settings, setting
 
 ProfileOption = Annotated[
     str, typer.Option(help="Whose sounds. Empty for the profile last taught or chosen.")
 ]
 VocabularyOption = Annotated[str, typer.Option(help="A YAML file of states and sounds.")]
+VoiceOption = Annotated[str, typer.Option(help="jackal, spot, or the path of a sample.")]
 
 
 class SoundSettings(Settings):
@@ -29,8 +28,8 @@ class SoundSettings(Settings):
         return Sound(**self.model_dump())
 
 
-def sounds_of_states(profile: str, path: str, states: Sequence[str] = ()) -> dict[str, Sound]:
-    """Those of the states asked for, or else of all."""
+def sounds_of_states(profile: str, path: str) -> dict[str, Sound]:
+    """What a robot would play now, in each state that is not silent."""
     from audio_expression.profiles import Profiles
 
     profiles, vocabulary, learned = Profiles(), load_vocabulary(path), {}
@@ -39,7 +38,4 @@ def sounds_of_states(profile: str, path: str, states: Sequence[str] = ()) -> dic
         vocabulary = vocabulary if path else stored.vocabulary
         learned = stored.sounds_for(vocabulary)
     announcements = vocabulary.announcements(learned, {})
-    sounds = {name: entry.sound for name, entry in announcements.items() if entry}
-    if unknown := [name for name in states if name not in sounds]:
-        raise NonverbalError(f"{unknown[0]!r:.60} has no sound. These have: {', '.join(sounds)}")
-    return {name: sounds[name] for name in states or sounds}
+    return {name: entry.sound for name, entry in announcements.items() if entry}
