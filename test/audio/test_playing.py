@@ -55,14 +55,17 @@ def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(p
 
 def test_the_commands_name_what_is_missing(pulse):
     assert output("audio-expression", "devices", env=pulse.env).startswith("* 0: default (")
+    assert "Choose from 0: default" in refusal(
+        "audio-expression", "play", "--device", "usb", env=pulse.env
+    )
+    assert "the volume is 0" in refusal("audio-expression", "play", "--volume", 0, env=pulse.env)
     for arguments, reason in [
-        (["--device", "usb"], "Choose from 0: default"),
-        (["--volume", 0], "the volume is 0"),
+        (["stuck", "--bpm", 140], "not both"),
         (["--voice", "long" * 100], "give jackal, spot"),
         (["sleepy"], "These have: stuck"),
         (["--profile", "nobody"], "no profile 'nobody'"),
     ]:
-        assert reason in refusal("audio-expression", "play", *arguments, env=pulse.env)
+        assert reason in refusal("audio-expression", "play", *arguments)
     pulse.stop()
     assert "no audio device" in refusal("audio-expression", "play", env=pulse.env)
 

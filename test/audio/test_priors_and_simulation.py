@@ -109,7 +109,7 @@ def test_answers_are_read_as_a_spreadsheet_saves_them(tmp_path):
     }
 
 
-@pytest.mark.parametrize("order", permutations(["Stuck", "accomplished", "progressing"], 2))
+@pytest.mark.parametrize("order", [*permutations(["Stuck", "accomplished", "progressing"], 2)])
 def test_starting_sounds_are_those_that_the_population_hears_as_their_states(order):
     prior = Prior.load(SHIPPED)
     chances = dict(zip(STUDY_VOCABULARY.states, prior.chances, strict=False))

@@ -13,13 +13,19 @@ from nonverbal_hri.srv import Feedback, StartLearning, Undo
 from std_srvs.srv import SetBool, Trigger
 
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.lesson import Journal
 from audio_expression.sound import Sound
 from audio_expression.synthesis import render
 from nonverbal_common.ros.sandbox import sandbox
 from support.audio import reports_a_gap
 from support.data import ROOT
 from support.listening import is_whole, loops, recognise
-from support.sound_node import MEANING_OF_BEND, SoundNode, retaken_if_the_machine_stalls
+from support.sound_node import (
+    MEANING_OF_BEND,
+    SoundNode,
+    retaken_if_the_machine_stalls,
+    vocabulary_file,
+)
 
 SWAPPED = {"up": "stuck", "flat": "accomplished", "down": "progressing"}
 
@@ -28,8 +34,15 @@ def parameters(sound):
     return sound.bpm, sound.bpl, sound.bend
 
 
-def test_each_question_is_heard_as_it_was_published(ros, pulse):
-    node = SoundNode(ros, env=pulse.env, seed=1, learner="ucb1-uninformed")
+def stored_ratings():
+    return [
+        answer.confidence for answer in Journal.load(Profiles().folder_of("default").journal_file).answers
+    ]
+
+
+def test_each_question_is_heard_as_it_was_published(ros, pulse, tmp_path):
+    quick = vocabulary_file(tmp_path)
+    node = SoundNode(ros, env=pulse.env, vocabulary=quick, seed=1, learner="ucb1-uninformed")
     assert node.call(SetBool, "mute", data=True).success
     assert "muted" in node.call(StartLearning, "start_learning").message
     assert node.call(SetBool, "mute", data=False).success
@@ -147,13 +160,15 @@ def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros,
     assert "being taught" in node.call(StartLearning, "start_learning").message
     first = node.question()
     assert len(first.states) == len(first.meanings) == 6
-    assert node.answer(first, state="").success
+    assert node.call(Feedback, "feedback", question_id=first.id, state="stuck").success
+    assert stored_ratings() == [None]
     second = node.question(after=first)
 
     for question, fields, reason in [
         (first, {}, "already answered"),
         (second, {"state": "sleepy"}, "low_battery"),
         (second, {"confidence": 11.0}, "confidence"),
+        (second, {"confidence": -1.0}, "from 0 to 10"),
         (second, {"confidence": math.nan}, "confidence"),
     ]:
         response = node.answer(question, **fields)
@@ -171,10 +186,12 @@ def test_bad_feedback_or_a_full_disk_changes_nothing_and_a_lesson_times_out(ros,
     process.rlimit(resource.RLIMIT_FSIZE, (500, resource.RLIM_INFINITY))
     assert "cannot write" in node.answer(again).message
     process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
-    assert node.answer(again).success
+    assert node.answer(again, confidence=0.0).success
+    assert stored_ratings() == [0]
+    assert node.answer(node.question(after=again), state="").success
 
     assert node.set("lesson_timeout", 1.0).successful
-    node.until(learning=False, unfinished=1)
+    node.until(learning=False, unfinished=2)
 
 
 def answer_until_killed(node, delay, ids, acknowledged):

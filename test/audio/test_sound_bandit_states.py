@@ -18,22 +18,9 @@ from audio_expression.synthesis.cues import CUES
 from nonverbal_common.ros.node import LATCHED
 from support.audio import RATE
 from support.listening import is_whole, loops, loudness_db, recognise
-from support.sound_node import SoundNode, heard, retaken_if_the_machine_stalls
+from support.sound_node import SoundNode, heard, retaken_if_the_machine_stalls, vocabulary_file
 
 STUCK = Sound(180, 4, "down")
-QUICK = """
-states:
-  stuck: {meaning: It needs help, sound: {bpm: 300, bpl: 4, bend: down}, play: repeat}
-  accomplished: {meaning: It is done, sound: {bpm: 300, bpl: 2, bend: up}, play: once}
-  progressing: {meaning: It works, sound: {bpm: 300, bpl: 1, bend: flat}, play: 2}
-parameters: {bpm: 300, bpl: [1, 2, 4], bend: [down, flat, up]}
-"""
-"""Loops of 1.6 s, to keep the tests short."""
-
-
-def written(folder, vocabulary=QUICK):
-    (folder / "states.yaml").write_text(vocabulary)
-    return folder / "states.yaml"
 
 
 def two_loops_apart(ros, recording, seconds, within, first=0):
@@ -54,7 +41,7 @@ def until_heard_whole(ros, recording, sound):
 
 @retaken_if_the_machine_stalls
 def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, pulse, folder):
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder), voice="spot")
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary_file(folder), voice="spot")
     publisher = ros.node.create_publisher(String, "robot_state", 10)
     timer = ros.node.create_timer(0.1, lambda: publisher.publish(String(data="stuck")))
     with pulse.recording() as recording:
@@ -70,7 +57,7 @@ def test_a_state_at_10_hz_loops_in_its_own_tempo_until_its_publisher_goes(ros, p
 
 def test_a_cue_is_heard_and_then_the_state_that_came_with_it(ros, pulse, tmp_path):
     cue = ros.node.create_publisher(String, "cue", 10)
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary_file(tmp_path))
     node.say("dancing")
     ros.meet("sound_bandit")
     hiss = 0.8 * CUES["stopped"].render(RATE)
@@ -105,7 +92,7 @@ def test_every_kind_of_publisher_is_heard_even_without_portaudio(ros, tmp_path):
 def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse, folder):
     slow = "{states: {progressing: It works}, parameters: {bpm: 40}}"  # so that no call is too late
     node = SoundNode(
-        ros, env=pulse.env, vocabulary=written(folder, slow), play=["progressing=repeat"]
+        ros, env=pulse.env, vocabulary=vocabulary_file(folder, slow), play=["progressing=repeat"]
     )
     with pulse.recording() as recording:
         node.say("progressing")
@@ -127,7 +114,7 @@ def test_mute_and_a_signal_stop_the_sound_without_a_click(ros, pulse, folder):
 @retaken_if_the_machine_stalls
 def test_voice_and_volume_change_while_running_and_bad_values_do_not(ros, pulse, folder):
     ros.node.create_publisher(Int32, "robot_state", 10)
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(folder))
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary_file(folder))
     assert node.set("voice", "spot").successful
     assert node.set("volume", 0.4).successful
     for name, value, reason in [
@@ -173,7 +160,7 @@ def test_a_busy_computer_loses_nothing_of_a_sound(ros, pulse, folder):
 
 
 def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse, tmp_path):
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path))
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary_file(tmp_path))
     with pulse.recording() as recording:
         node.say("accomplished")  # which plays once
         ros.until(lambda: len(recording.sound))
@@ -192,7 +179,7 @@ def test_a_sound_that_a_stall_or_a_dead_stream_broke_is_played_again(ros, pulse,
 
 def test_a_device_that_is_missing_lost_or_frozen_is_reported_and_waited_for(ros, pulse, tmp_path):
     pulse.stop()
-    node = SoundNode(ros, env=pulse.env, vocabulary=written(tmp_path), device="usb")
+    node = SoundNode(ros, env=pulse.env, vocabulary=vocabulary_file(tmp_path), device="usb")
     assert (node.status.audible, node.status.message) == (False, "no audio device was found")
     node.say("stuck")
     pulse.start()

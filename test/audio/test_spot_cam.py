@@ -8,7 +8,7 @@ import pytest
 from nonverbal_hri.srv import StartLearning
 
 from support.listening import recognise
-from support.sound_node import SoundNode
+from support.sound_node import SoundNode, vocabulary_file
 
 services = pytest.importorskip("spot_msgs.srv", reason="needs spot_msgs, which `make test` builds")
 
@@ -41,27 +41,29 @@ class Driver:
         return response
 
 
-def test_the_node_repeats_a_sound_itself_and_never_plays_one_over_another(ros):
+def test_the_node_repeats_a_sound_itself_and_never_plays_one_over_another(ros, tmp_path):
     driver = Driver(ros)
-    node = SoundNode(ros, output="spot_cam", voice="spot", volume=0.5, play=["stuck=repeat"])
+    node = SoundNode(
+        ros, output="spot_cam", voice="spot", volume=0.5, vocabulary=vocabulary_file(tmp_path)
+    )
     node.say("idle")
     node.until(state="idle", audible=True)
     start = time.monotonic()  # a call can be noticed late, so each is timed from here
     node.say("stuck")
     ros.until(lambda: len(driver.played) > 1)
     node.say("accomplished")
-    ros.until(lambda: driver.played[-1][1] == (140, 2, "up"))
+    ros.until(lambda: driver.played[-1][1] == (300, 2, "up"))
     times, sounds, volumes = zip(*driver.played, strict=True)
-    assert set(sounds[:-1]) == {(180, 4, "down")}
-    loop_starts = start + np.arange(len(times) - 1) * 8 * 60 / 180
+    assert set(sounds[:-1]) == {(300, 4, "down")}
+    loop_starts = start + np.arange(len(times) - 1) * 8 * 60 / 300
     clip_seconds = len(driver.stored["nonverbal_hri_stuck"]) / 48_000
     assert (np.array(times) >= [*loop_starts, loop_starts[-1] + clip_seconds]).all()
     assert set(volumes) == {0.5}
     assert all(name.startswith("nonverbal_hri_") for name in driver.stored)
 
 
-def test_a_lesson_waits_for_the_driver_and_its_cam(ros):
-    node = SoundNode(ros, output="spot_cam", voice="spot")
+def test_a_lesson_waits_for_the_driver_and_its_cam(ros, tmp_path):
+    node = SoundNode(ros, output="spot_cam", voice="spot", vocabulary=vocabulary_file(tmp_path))
     ros.until(lambda: "nobody offers /load_sound" in node.status.message)
     driver = Driver(ros, has_cam=False)
     ros.until(lambda: "no CAM here" in node.status.message)

@@ -7,6 +7,7 @@ from rclpy.serialization import serialize_message
 from spot_msgs.msg import EStopState, EStopStateArray
 from std_msgs.msg import Bool, String
 
+from audio_expression.states.drive import SETTLE
 from nonverbal_common.ros.node import LATCHED
 from support.bags import Entry, build, write_bag
 from support.commands import output, refusal, run
@@ -67,12 +68,14 @@ def test_the_node_gives_the_same_states_under_simulated_time(ros, tmp_path):
     where = ("-r", "__ns:=/j100_0001", "--params-file", str(JACKAL))
     ros.start("state_monitor", *where, use_sim_time=True)
     ros.until(lambda: states)
-    ros.start("replay_recording", recording=bag, navigation=True, speed=2.0)
+    ros.start("replay_recording", recording=bag, navigation=True, speed=5.0)
     ros.until(lambda: states[-1].data == "estop")
     assert [state.data for state in states] == STATES
 
 
-def test_the_node_says_estop_only_while_one_is_known_to_be_pressed(ros):
+def test_the_node_says_estop_only_while_one_is_pressed_and_names_a_topic_of_the_wrong_type(ros):
+    ros.node.create_publisher(String, "odom", 1)
+    reports = ros.listen(DiagnosticArray, "/diagnostics")
     ros.node.create_publisher(Bool, "emergency_stop", 1)
     pressed = ros.node.create_publisher(Bool, "emergency_stop", LATCHED)
     pressed.publish(Bool(data=True))
@@ -80,15 +83,10 @@ def test_the_node_says_estop_only_while_one_is_known_to_be_pressed(ros):
     ros.start("state_monitor")
     ros.until(lambda: states and states[-1].data == "estop")
     other = released_estop(ros)
-    ros.spin(3.5)  # longer than any state takes to give way
+    ros.meet("state_monitor")
+    ros.spin(SETTLE + 0.75)  # longer than any state takes to give way
     assert states[-1].data == "estop"
     for button in (other, pressed):
         ros.node.destroy_publisher(button)
     ros.until(lambda: states[-1].data == "idle")
-
-
-def test_the_node_names_a_topic_of_the_wrong_type(ros):
-    ros.node.create_publisher(String, "odom", 1)
-    reports = ros.listen(DiagnosticArray, "/diagnostics")
-    ros.start("state_monitor")
     ros.until(lambda: any("/odom carries std_msgs" in r.status[0].message for r in reports))

@@ -13,6 +13,19 @@ from support.audio import TAKES, private_pulse, reports_a_gap, watching_the_mach
 from support.listening import loops
 
 MEANING_OF_BEND = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
+QUICK = """
+states:
+  stuck: {meaning: It needs help, sound: {bpm: 300, bpl: 4, bend: down}, play: repeat}
+  accomplished: {meaning: It is done, sound: {bpm: 300, bpl: 2, bend: up}, play: once}
+  progressing: {meaning: It works, sound: {bpm: 300, bpl: 1, bend: flat}, play: 2}
+parameters: {bpm: 300, bpl: [1, 2, 4], bend: [down, flat, up]}
+"""
+"""Loops of 1.6 s, to keep the tests short."""
+
+
+def vocabulary_file(folder, vocabulary=QUICK):
+    (folder / "states.yaml").write_text(vocabulary)
+    return folder / "states.yaml"
 
 
 def retaken_if_the_machine_stalls(test):
