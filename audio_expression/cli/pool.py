@@ -9,8 +9,6 @@ import typer
 from audio_expression.cli.fit_prior import Sources, VocabularyFile
 from nonverbal_common.errors import NonverbalError
 
-POOLED = "pooled"
-
 
 def command(
     sources: Sources = None,
@@ -20,6 +18,7 @@ def command(
     """Make a profile for passers-by, of the sounds that most of your listeners understood."""
     from audio_expression.learners.pooling import pool
     from audio_expression.profiles import Profile, Profiles
+    from audio_expression.profiles.profile import POOLED
     from audio_expression.study.listener_logs import read_people
 
     profiles = Profiles()

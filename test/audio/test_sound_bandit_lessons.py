@@ -35,9 +35,8 @@ def parameters(sound):
 
 
 def stored_ratings():
-    return [
-        answer.confidence for answer in Journal.load(Profiles().folder_of("default").journal_file).answers
-    ]
+    journal = Journal.load(Profiles().folder_of("default").journal_file)
+    return [answer.confidence for answer in journal.answers]
 
 
 def test_each_question_is_heard_as_it_was_published(ros, pulse, tmp_path):

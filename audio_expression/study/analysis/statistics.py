@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
-from scipy.stats import t, wilcoxon
+from scipy.stats import sem, t, wilcoxon
 from statsmodels.formula.api import logit
 
 # With five pairs or fewer, not even a unanimous result is significant at 5%.
@@ -62,7 +62,7 @@ def paired_test(gains: pd.Series) -> Finding:
     finding = sign_flip_test(gains.to_numpy()[:, None])
     if finding.p is None:
         return finding
-    mean, margin = 100 * gains.mean(), 100 * gains.sem() * t.ppf(0.975, len(gains) - 1)
+    mean, margin = 100 * gains.mean(), 100 * sem(gains) * t.ppf(0.975, len(gains) - 1)
     return Finding(
         finding.p,
         f"{mean:+.0f} points within a person, 95% interval {mean - margin:+.0f} to"
