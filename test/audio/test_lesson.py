@@ -9,7 +9,6 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from dataclasses import asdict
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -181,24 +180,27 @@ def test_a_profile_has_one_teacher_at_a_time():
 
 
 TEACHER = """
-from test_lesson import answer, teach
+from audio_expression.learners import LearnerSettings
+from audio_expression.profiles import Profiles
+from audio_expression.vocabulary import STUDY_VOCABULARY
+settings = LearnerSettings(learner="ucb1-uninformed")
 while True:
-    lesson = teach()
-    while lesson.question:
-        answer(lesson, 1)
+    lesson = Profiles().teach("ada", STUDY_VOCABULARY, settings, seed=1)
+    while question := lesson.question:
+        heard = {"down": "stuck", "up": "accomplished", "flat": "progressing"}[question.sound.bend]
+        lesson.answer(question.id, heard, 9)
         print(flush=True)
     lesson.close()
 """
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.soak)])
-def test_a_kill_at_any_moment_loses_no_acknowledged_answer(kills, monkeypatch):
-    here, dice, profiles, stored = Path(__file__).parent, random.Random(0), Profiles(), 0
-    monkeypatch.setenv("PYTHONPATH", f"{here}:{here.parent}")
+def test_a_kill_at_any_moment_loses_no_acknowledged_answer(kills):
+    rng, profiles, stored = random.Random(0), Profiles(), 0
     for _ in range(kills):
         with subprocess.Popen([sys.executable, "-c", TEACHER], stdout=subprocess.PIPE) as teacher:
             acknowledged = len(teacher.stdout.readline())
-            time.sleep(dice.uniform(0, 0.2))
+            time.sleep(rng.uniform(0, 0.2))
             teacher.kill()
             acknowledged += len(teacher.stdout.read())
         taught = [profiles.load("ada", revision) for revision in profiles.revisions("ada")]

@@ -250,6 +250,7 @@ def test_declining_records_nothing_and_a_replay_is_counted(visit, tmp_path):
         for replays in (2, 0):
             page.wait_for_selector("text=Play again")  # it has played by itself
             for _ in range(replays):
+                page.evaluate("audio.currentTime = audio.duration")
                 page.wait_for_selector(".playing", state="detached")
                 button(page, "Play again").click()
                 page.wait_for_selector(".playing")
@@ -357,7 +358,7 @@ def test_every_word_of_a_study_comes_from_its_script(visit, tmp_path):
 
 
 def test_a_lesson_works_by_keyboard_alone_and_survives_a_reload(visit):
-    with serving("teach", "ada", "--page") as (_, link):
+    with served(open_lesson()) as link:
         page = visit(link)
 
         def keys(*names):

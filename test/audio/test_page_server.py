@@ -11,6 +11,8 @@ import pytest
 import soundfile
 
 from audio_expression.profiles import Profiles
+from audio_expression.profiles.lesson import Journal
+from audio_expression.synthesis import render, wav_bytes
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import data_folder
 from nonverbal_common.web.guard import MAX_BODY_BYTES, stored_token
@@ -133,8 +135,14 @@ def test_opened_to_the_network_the_link_carries_the_token():
         assert server.wait(60) == 0
 
 
-def test_it_listens_on_loopback_and_a_port_in_use_gets_one_message():
-    with serving("teach", "--page") as (server, link):
+def test_the_command_teaches_on_loopback_and_a_port_in_use_gets_one_message():
+    with serving("teach", "ada", "--page", "--voice", "spot") as (server, link):
+        with httpx.Client(base_url=link, trust_env=False) as page:
+            home = page.get("api/screen").json()
+            asked = page.post("api/action", json={"screen": home["id"], "name": "start"}).json()
+            heard = page.get("api/sound", params={"key": asked["id"]}).content
+        sound = Journal.load(Profiles().folder_of("ada").journal_file).asking.sound
+        assert (asked["whose"], heard) == ("Profile: ada", wav_bytes(render(sound, "spot")))
         port = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/", link)[1]
         message = refusal("audio-expression", "teach", "--page", "--port", port)
         assert f"{port}: Address already in use" in message

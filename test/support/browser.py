@@ -7,9 +7,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
-LOG_REFUSED_SOUND = """
+WATCH_AUDIO = """
 const play = Audio.prototype.play;
 Audio.prototype.play = function () {
+  window.audio = this;
   const started = play.call(this);
   started.catch((error) => console.log(error.name));
   return started;
@@ -40,7 +41,7 @@ def visit(browser):
         device.on("weberror", lambda raised: faults.append(raised.error))
         device.on("console", lambda said: "Security Policy" in said.text and faults.append(said))
         device.on("request", lambda sent: site in sent.url or faults.append(sent.url))
-        device.add_init_script(LOG_REFUSED_SOUND)
+        device.add_init_script(WATCH_AUDIO)
         page = device.new_page()
         page.goto(link, wait_until="commit")
         return page

@@ -101,7 +101,7 @@ def write_script(folder, learners=("bayes", "ucb1-informed"), changes=()):
 def open_lesson(name="ada", learner="bayes", vocabulary=STUDY_VOCABULARY, token="", labels=""):
     """As `teach NAME --page` serves it."""
     settings = LearnerSettings(learner=learner)
-    backend = LocalBackend(Profiles(), name, vocabulary, settings, load_voice("spot"))
+    backend = LocalBackend(Profiles(), name, vocabulary, settings, load_voice("jackal"))
     places = Places(data_folder("page"), name)
     return Visitor(Teaching(backend, places, teaching_labels(labels)), token)
 
