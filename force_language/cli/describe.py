@@ -4,9 +4,7 @@ import gc
 import heapq
 import json
 import sys
-from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,26 +47,20 @@ def command(
 
         check_picture(plot, recording)
         picture = RecordingPlot()
-    describer = RecordingDescriber(recording, settings)
-    events = []
-    if picture or not as_json:
-        events = read_events(describer, settings.command_topic, picture)
+    describer = RecordingDescriber(recording, settings, picture)
+    events = read_events(describer, settings.command_topic) if plot or not as_json else []
     try:
-        found = describer.utterances(picture)
-        first = list(islice(found, 1))  # by then the time of the first sample is known
         if as_json:
-            lines: Iterable[str] = map(_json, chain(first, found))
+            for utterance in describer.utterances():
+                print(_json(utterance), flush=True)
         else:
-            rows = map(_row, chain(first, found)), (_event_row(e, describer.origin) for e in events)
-            lines = chain(
-                [HEADINGS] * bool(first or events), (row for _, row in heapq.merge(*rows))
-            )
-        for line in lines:
-            print(line, flush=True)
+            rows = heapq.merge(map(_row, describer.utterances()), map(_event_row, events))
+            for number, (_, row) in enumerate(rows):
+                print(row if number else f"{HEADINGS}\n{row}", flush=True)
     finally:
         if plot and picture and not picture.empty:  # of a damaged file, what came before the damage
-            save_figure(picture.figure(recording.resolve().name, events, describer.origin), plot)
-    if not first:
+            save_figure(picture.figure(recording.resolve().name, events), plot)
+    if not describer.contacts:
         print(f"No contact was found in {recording}.", file=sys.stderr)
     gc.freeze()  # spares the exit a search through pandas and pydantic: an eighth of a short run
 
@@ -86,9 +78,9 @@ def _row(utterance: "Utterance") -> tuple[float, str]:
     )
 
 
-def _event_row(event: "Event", origin: float) -> tuple[float, str]:
-    start, end = event.start - origin, f"{event.end - origin:.2f}" * (event.end > event.start)
-    return start, f"{start:9.2f}  {end:>9}  [{event.topic}] {event.printable}".rstrip()
+def _event_row(event: "Event") -> tuple[float, str]:
+    end = f"{event.end:.2f}" if event.end > event.start else ""
+    return event.start, f"{event.start:9.2f}  {end:>9}  [{event.topic}] {event.printable}".rstrip()
 
 
 def _json(utterance: "Utterance") -> str:

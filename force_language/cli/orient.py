@@ -30,9 +30,9 @@ def command(
 
     Where tf gives the rotation, only the sign is found. With torque, the grip is measured too.
     """
-    from force_language.recordings.frames.orientation import find_sign, orient
+    from force_language.recordings.frames.orientation import find_sign, measure_grip, orient
     from force_language.ros.live_person import live_person
-    from force_language.training.prompting import measure_grip, whole_push
+    from force_language.training.prompting import whole_push
 
     settings = with_parameters(settings, config, "force_to_phrase", namespace, editing=True)
     through_tf = bool(settings.frame) and not settings.rotation and not without_tf

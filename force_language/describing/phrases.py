@@ -1,11 +1,10 @@
 """The phrases in a recording, as they are found."""
 
 import logging
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,35 +38,38 @@ def describe_recording(path: Path, settings: DescribeSettings | None = None) -> 
 class RecordingDescriber:
     """One pass over a recording. Samples that tf cannot place are left out, with a warning."""
 
-    def __init__(self, path: Path, settings: DescribeSettings) -> None:
+    def __init__(
+        self, path: Path, settings: DescribeSettings, plot: "RecordingPlot | None" = None
+    ) -> None:
+        self._path, self._settings, self.plot = path, settings, plot
+        self.contacts = 0
         self._bag = Bag(path) if is_bag(path) else None
-        self.origin = math.nan
+        transforms, model = Transforms(), load_model(settings.model, settings.person)
+        self._pipeline = Pipeline(model, settings, transforms)
+        uses_tf = settings.frame and not settings.rotation
+        stretches = open_recording(self._bag or path, settings, transforms if uses_tf else None)
+        first = next(stretches)
+        self._stretches = chain([first], stretches)
+        self.origin = float(first.received[0])
         """When the first sample was received. Times count from it."""
-        self._path, self._settings = path, settings
-        self._transforms = Transforms()
-        self._pipeline = Pipeline(
-            load_model(settings.model, settings.person), settings, self._transforms
-        )
         self._late: float | None = None
         """Seconds from the first sample to the first that had a transform."""
+        self._skipped, self._tf_problem = 0.0, "no recent transform"
 
-    def utterances(self, plot: "RecordingPlot | None" = None) -> Iterator[Utterance]:
+    def utterances(self) -> Iterator[Utterance]:
         """In the order of their starts. The plot is given them and the samples."""
-        taps: list[Utterance] = []  # found before the push around them is over
+        held: list[Utterance] = []  # a double tap is found before the push around it is over
         try:
-            for utterance in self._as_found(plot):
-                found, late = utterance.contact, self._late or 0.0
-                moved = replace(found, start=found.start + late, end=found.end + late)
-                taps.append(replace(utterance, contact=moved))
-                if plot:
-                    plot.add_phrase(taps[-1])
-                if utterance.description.kind != "double tap":
-                    yield from sorted(taps, key=lambda each: each.contact.start)
-                    taps = []
+            for samples in self._with_odometry():
+                held += self._feed(samples)
+                if held and held[-1].description.kind != "double tap":
+                    yield from self._in_order(held)
+                    held = []
         except NonverbalError:
-            yield from taps
+            yield from self._in_order(held + self._pipeline.finish())
             raise
-        yield from taps
+        yield from self._in_order(held + self._pipeline.finish())
+        self._report_losses()
 
     def messages(self, types: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, float, Any]]:
         """The name, time and message on each of these topics of the force sensor's robot."""
@@ -86,43 +88,45 @@ class RecordingDescriber:
                 except NonverbalError as error:
                     log.warning(f"{error}. The rest of {names.pop(each.topic)} is left out")
 
-    def _as_found(self, plot: "RecordingPlot | None") -> Iterator[Utterance]:
-        pipeline, skipped, problem = self._pipeline, 0.0, "no recent transform"
+    def _feed(self, samples: Samples) -> list[Utterance]:
         try:
-            for samples in self._with_odometry():
-                if math.isnan(self.origin):
-                    self.origin = float(samples.received[0])
-                try:
-                    said, placed = pipeline.feed(samples), pipeline.reframed
-                except NoTransform as error:
-                    said, placed, problem = [], samples[:0], str(error)
-                skipped += np.ptp(samples.received) * (1 - len(placed) / len(samples))
-                if len(placed) and self._late is None:
-                    self._late = max(float(placed.received[0]) - self.origin, 0.0)
-                if len(placed) and plot:
-                    plot.add_samples(placed, self._late or 0.0)
-                yield from said
-        except NonverbalError:
-            yield from pipeline.finish()
-            raise
-        yield from pipeline.finish()
+            said, placed = self._pipeline.feed(samples), self._pipeline.reframed
+        except NoTransform as error:
+            said, placed, self._tf_problem = [], samples[:0], str(error)
+        self._skipped += np.ptp(samples.received) * (1 - len(placed) / len(samples))
+        if len(placed):
+            if self._late is None:
+                self._late = max(float(placed.received[0]) - self.origin, 0.0)
+            if self.plot:
+                self.plot.add_samples(placed, self._late)
+        return said
+
+    def _in_order(self, utterances: list[Utterance]) -> Iterator[Utterance]:
+        for each in sorted(utterances, key=lambda each: each.contact.start):
+            start, end = (t + (self._late or 0.0) for t in (each.contact.start, each.contact.end))
+            moved = replace(each, contact=replace(each.contact, start=start, end=end))
+            self.contacts += 1
+            if self.plot:
+                self.plot.add_phrase(moved)
+            yield moved
+
+    def _report_losses(self) -> None:
+        path, health = self._path, self._pipeline.detector.health
         if self._late is None:
             advice = "Without tf, give the sensor's --rotation ROLL,PITCH,YAW"
-            raise NonverbalError(f"{self._path}: {problem}. {advice}")
-        if (health := pipeline.detector.health).dropped == health.samples:
+            raise NonverbalError(f"{path}: {self._tf_problem}. {advice}")
+        if health.dropped == health.samples:
             raise NonverbalError(
-                f"{self._path} holds no usable force: every sample is empty, NaN or absurd"
+                f"{path} holds no usable force: every sample is empty, NaN or absurd"
             )
-        if skipped > WORTH_A_WARNING:
-            log.warning(f"{self._path}: {skipped:.1f} s of forces were skipped: {problem}")
+        if self._skipped > WORTH_A_WARNING:
+            log.warning(f"{path}: {self._skipped:.1f} s of forces were skipped: {self._tf_problem}")
 
     def _with_odometry(self) -> Iterator[Samples]:
         """The samples in pieces. Before each, the pipeline is fed the odometry up to its end."""
-        settings = self._settings
-        odometry = self.messages({settings.odometry_topic: ("nav_msgs/msg/Odometry",)})
+        odometry = self.messages({self._settings.odometry_topic: ("nav_msgs/msg/Odometry",)})
         waiting = next(odometry, None)
-        tf = self._transforms if settings.frame and not settings.rotation else None
-        for samples in open_recording(self._bag or self._path, settings, tf):
+        for samples in self._stretches:
             cuts = np.flatnonzero(np.diff(samples.received // PIECE)) + 1
             for start, end in pairwise([0, *(cuts if waiting else ()), len(samples)]):
                 until = samples.received[end - 1] + ODOMETRY_LEAD

@@ -60,23 +60,21 @@ class Envelope:
 class RecordingPlot:
     def __init__(self) -> None:
         self._clock, self._frame = Clock(), ""
-        self._felt: dict[str, Envelope] = defaultdict(Envelope)
+        self._measured: dict[str, Envelope] = defaultdict(Envelope)
         self._commanded: dict[str, Envelope] = defaultdict(Envelope)
         self._contacts: list[tuple[float, float, str]] = []
         self._twisted = False
 
     def add_samples(self, samples: Samples, late: float) -> None:
-        times, self._frame = (
-            self._clock.times(samples.stamp, samples.received) + late,
-            samples.frame,
-        )
+        self._frame = samples.frame
+        times = self._clock.times(samples.stamp, samples.received) + late
         usable = (np.abs(samples.force) < 1e6).all(axis=1) & np.isfinite(times)
         for lane, values in ((FORCE, samples.force), (TORQUE, samples.torque)):
             if values is not None and usable.any():
-                self._felt[lane].add(times[usable], values[usable])
+                self._measured[lane].add(times[usable], values[usable])
 
-    def add_command(self, lane: str, received: float, vector: Array) -> None:
-        self._commanded[lane].add(np.array([received]), vector[None])
+    def add_command(self, lane: str, time: float, vector: Array) -> None:
+        self._commanded[lane].add(np.array([time]), vector[None])
 
     def add_phrase(self, utterance: Utterance) -> None:
         contact, said = utterance.contact, utterance.description
@@ -85,11 +83,11 @@ class RecordingPlot:
 
     @property
     def empty(self) -> bool:
-        return not self._felt
+        return not self._measured
 
-    def figure(self, title: str, events: Sequence[Event] = (), origin: float = 0.0) -> Figure:
+    def figure(self, title: str, events: Sequence[Event] = ()) -> Figure:
         """A long recording is wrapped into strips, like lines of text, each with all its lanes."""
-        curves = self._curves(origin)
+        curves = self._curves()
         said = [event for event in events if event.topic in SAID_COLOURS]
         lanes = [*curves, *[SAID] * bool(said)]
         wanted = math.ceil(max(len(self._contacts), len(said) / 2, 1) / LABELS_PER_STRIP)
@@ -106,7 +104,7 @@ class RecordingPlot:
                 axes.set_ylabel(lane, fontsize=8)
                 axes.tick_params(labelbottom=lane == lanes[-1])
                 if lane == SAID:
-                    _draw_said(axes, said, origin)
+                    _draw_said(axes, said)
                 else:
                     times, values = curves[lane]
                     shown = (times >= start) & (times <= end)
@@ -120,15 +118,15 @@ class RecordingPlot:
         figure.suptitle(literal(title), x=0.01, ha="left")
         return figure
 
-    def _curves(self, origin: float) -> dict[str, tuple[Array, Array]]:
+    def _curves(self) -> dict[str, tuple[Array, Array]]:
         curves = {}
         for lane in (FORCE, TORQUE) if self._twisted else (FORCE,):
-            times, values = self._felt[lane].curve()
+            times, values = self._measured[lane].curve()
             curves[lane] = times, values - np.nanmedian(values[times < times[0] + 0.5], axis=0)
         for lane in sorted(self._commanded, reverse=True):
             times, values = self._commanded[lane].curve()
             if np.nan_to_num(values).any():
-                curves[lane] = times - origin, values
+                curves[lane] = times, values
         return curves
 
     def _draw_contacts(self, strip: Any, start: float, end: float) -> None:
@@ -146,13 +144,13 @@ class RecordingPlot:
             strip[0].text(middle, 1.02, text, transform=strip[0].get_xaxis_transform(), **style)
 
 
-def _draw_said(axes: Any, said: Sequence[Event], origin: float) -> None:
+def _draw_said(axes: Any, said: Sequence[Event]) -> None:
     """Each text takes the next row, so that a sentence and its reply do not overlap."""
     start, end = axes.get_xlim()
     axes.set(ylim=(SAID_ROWS, 0), yticks=[])
-    shown = [event for event in said if start <= event.start - origin <= end]
+    shown = [event for event in said if start <= event.start <= end]
     for index, event in enumerate(shown[:MAX_LABELS_PER_STRIP]):
-        time, row, colour = event.start - origin, index % SAID_ROWS, SAID_COLOURS[event.topic]
+        time, row, colour = event.start, index % SAID_ROWS, SAID_COLOURS[event.topic]
         text = textwrap.shorten(event.printable or event.topic, 60, placeholder="...")
         axes.plot([time, time], [0, row + 0.8], color=colour, linewidth=0.8)
         side = "right" if time > start + 0.8 * (end - start) else "left"

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from force_language.contacts.gestures import twist_sense
 from force_language.describing.phrases import RecordingDescriber
 from force_language.vocabulary import nearest_direction
 from nonverbal_common.arrays import Array
-
-if TYPE_CHECKING:
-    from force_language.describing.plot import RecordingPlot
 
 WRENCH_COMMAND, CMD_VEL = "wrench_command", "cmd_vel"
 TEXT = ("std_msgs/msg/String",)
@@ -31,7 +28,7 @@ MAX_SILENCE = 0.5  # s within one command
 class Event:
     topic: str
     start: float
-    """Seconds on the recorder's clock, like `end`."""
+    """Seconds from the first force sample, like `end`."""
     end: float
     text: str
 
@@ -63,23 +60,20 @@ class _Command:
         return Event(self.topic, self.start, self.end, f"{way}, up to {self.peak:.2g} {self.unit}")
 
 
-def read_events(
-    recording: RecordingDescriber,
-    command_topic: str,
-    plot: "RecordingPlot | None" = None,
-) -> list[Event]:
-    """In the order of their starts. The plot is given every command."""
+def read_events(recording: RecordingDescriber, command_topic: str) -> list[Event]:
+    """In the order of their starts. The recording's plot is given every command."""
     events, commands, latest = [], [], dict[str, _Command]()
     wanted = TOPICS | {command_topic: ("geometry_msgs/msg/WrenchStamped",)}
-    for name, time, message in recording.messages(wanted):
+    for name, received, message in recording.messages(wanted):
+        time = received - recording.origin
         topic = WRENCH_COMMAND if name == command_topic else name
         if topic not in UNITS:
             events.append(Event(topic, time, time, getattr(message, "data", "")))
             continue
         for unit, vector in zip(UNITS[topic], _vectors(message), strict=True):
             size = math.hypot(*vector)
-            if plot and size < math.inf:
-                plot.add_command(f"{topic}\n({unit})", time, vector)
+            if recording.plot and size < math.inf:
+                recording.plot.add_command(f"{topic}\n({unit})", time, vector)
             if not LEAST[unit] <= size < math.inf:
                 latest.pop(unit, None)
             elif not (unit in latest and latest[unit].extend(time, vector, size)):

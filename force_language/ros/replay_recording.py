@@ -32,6 +32,7 @@ TICK = 0.005
 MAX_PER_TICK = 100  # 20,000 messages a second, which a subscriber's queue can take
 CLOCK_STEP = 0.01  # of the recording's time
 SETTLE = 1.0  # for the other subscriptions of the nodes that were waited for
+JUMP_BACK = 1.0  # a longer step back in the recording's time starts it afresh
 LINGER = 2.0  # for a contact that the end cuts short to be noticed and described
 SENSOR_TYPES = ("tf2_msgs/msg/TFMessage", "nav_msgs/msg/Odometry")
 GOAL_STATUS = "action_msgs/msg/GoalStatusArray"
@@ -121,8 +122,7 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
         self._now = self._clock_sent = first.time
         self._waiting = ""
         self._failure: NonverbalError | None = None
-        self._ticked_at = time.monotonic()
-        self._elapsed = 0.0
+        self._ticked_at, self._elapsed = time.monotonic(), 0.0
         self._steps = self._run(chain([first], entries))
         self.every(TICK, self._tick)
 
@@ -139,10 +139,7 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
     def _tick(self) -> None:
         now = time.monotonic()
         self._elapsed, self._ticked_at = now - self._ticked_at, now
-        try:
-            next(self._steps)
-        except StopIteration:
-            self.stop()
+        next(self._steps, None)
 
     def _run(self, entries: Iterator[Entry]) -> Iterator[None]:
         """The whole replay. Each `yield` waits for the next tick."""
@@ -152,7 +149,7 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
             yield
         self._waiting = ""
         for _ in self._wait(SETTLE):
-            self._publish_clock(self._now)
+            self._set_clock(self._now)
             yield
         try:
             yield from self._lap(entries)
@@ -161,25 +158,22 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
         except NonverbalError as error:
             self._failure = error
         for _ in self._wait(LINGER):
-            self._now += self._elapsed
-            self._publish_clock_if_due()
+            self._advance_clock(self._now + self._elapsed)
             yield
+        self.stop()
 
     def _lap(self, entries: Iterator[Entry]) -> Iterator[None]:
         due, sent = math.nan, 0
         for entry in entries:
-            if math.isnan(due):
-                due = self._now = entry.time
-                self._publish_clock(due)
+            if math.isnan(due) or entry.time < self._now - JUMP_BACK:
+                self._set_clock(due := entry.time)
             while entry.time > due or sent == MAX_PER_TICK:
                 if entry.time > due:
-                    self._now = due
-                    self._publish_clock_if_due()
+                    self._advance_clock(due)
                 yield
                 # A replay that has fallen behind goes on from where it is; it does not rush.
                 due, sent = self._now + self._elapsed * self.settings.speed, 0
-            self._now = max(self._now, entry.time)
-            self._publish_clock_if_due()
+            self._advance_clock(entry.time)
             self._outputs[entry.topic].publish(entry.payload)
             sent += 1
         yield
@@ -199,12 +193,13 @@ class ReplayRecording(SuiteNode[ReplaySettings]):
         while time.monotonic() < end:
             yield
 
-    def _publish_clock_if_due(self) -> None:
+    def _advance_clock(self, seconds: float) -> None:
+        self._now = max(self._now, seconds)
         if self._now - self._clock_sent >= CLOCK_STEP:
-            self._publish_clock(self._now)
+            self._set_clock(self._now)
 
-    def _publish_clock(self, seconds: float) -> None:
-        self._clock_sent = seconds
+    def _set_clock(self, seconds: float) -> None:
+        self._now = self._clock_sent = seconds
         self._clock_output.publish(Clock(clock=stamp(seconds)))
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from force_language.contacts import Contact
-from force_language.contacts.gestures import fit_lever
 from force_language.models.calibration import PROMPTS
 from force_language.models.trial import Trial
 from force_language.training.dataset import (
@@ -28,7 +27,6 @@ from nonverbal_common.storage import checked_name
 
 KEYS = "Type r to redo the last push, s to skip a phrase or q to quit, then Enter."
 MOST_DEGREES_OFF = 70
-MAX_GRIP_ERROR = 0.06  # m: the torque that no one grip explains, over the force
 
 
 @dataclass(frozen=True)
@@ -191,15 +189,3 @@ def trials_of(participant: str, folder: Path) -> list[Trial]:
     raise NonverbalError(
         f"choose one of the people in {folder} with --participant: {', '.join(present[:50])}"
     )
-
-
-def measure_grip(pushes: Sequence[Contact]) -> Array | None:
-    """Where the hand held, in the pushes' frame; None if the sensor measures no torque."""
-    torques = [push.torque for push in pushes if push.torque is not None and push.torque.any()]
-    if len(torques) < len(pushes):
-        return None
-    force, torque = np.vstack([push.force for push in pushes]), np.vstack(torques)
-    grip = fit_lever(force, torque, damping=0.01)
-    if np.linalg.norm(torque - np.cross(grip, force)) > MAX_GRIP_ERROR * np.linalg.norm(force):
-        raise NonverbalError("the hand twisted, or changed its place between the pushes")
-    return grip

@@ -136,7 +136,7 @@ def _parsed(
     # from the first row, and the first column tells a row from an empty one.
     width = len(layout.headings)
     text = layout.separator.join("0" * (width + 1)) + text
-    parse = partial(
+    parse: Any = partial(
         pd.read_csv,
         sep=r"\s+" if layout.separator == " " else layout.separator,
         decimal=decimal or ".",

@@ -295,5 +295,5 @@ def test_a_real_table_that_lacks_a_fact_reads_once_it_is_given(name, cause, sett
     path, plot = real_data("recordings") / name, RecordingPlot()
     with pytest.raises(NonverbalError, match=cause):
         directions(path)
-    assert list(RecordingDescriber(path, DescribeSettings(**settings)).utterances(plot))
+    assert list(RecordingDescriber(path, DescribeSettings(**settings), plot).utterances())
     assert plot.figure(name).axes[-1].get_xlim()[1] == pytest.approx(seconds, abs=0.02)

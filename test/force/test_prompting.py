@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from force_language.contacts import Detector
+from force_language.recordings.frames.orientation import measure_grip
 from force_language.simulation.streams import simulate_stream
 from force_language.training.dataset import load_dataset
 from force_language.training.prompting import (
     Person,
     Recording,
-    measure_grip,
     plan,
     prompted_trials,
     still_to_record,

@@ -10,9 +10,11 @@ from rosgraph_msgs.msg import Clock
 
 from force_language import load_model
 from force_language.pipeline import Pipeline
-from force_language.ros.replay_recording import SETTLE
+from force_language.recordings.settings import ReplaySettings
+from force_language.ros.replay_recording import SETTLE, ReplaySource
 from force_language.simulation.streams import random_phrases, simulate_stream
 from force_language.vocabulary import Phrase
+from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.node import LATCHED
 from support.bags import Entry, build, tf_message, wrench_messages, write_bag
 from support.commands import output
@@ -57,23 +59,22 @@ def test_a_real_bag_gives_the_same_eight_presses_as_describe(ros, use_sim_time):
         assert lengths == pytest.approx([row["end"] - row["start"] for row in rows], abs=0.1)
 
 
-def test_the_player_waits_for_its_listener(ros, tmp_path):
-    samples = stream("left")[:50]
-    player = ros.start("replay_recording", recording=write_table(tmp_path / "rest.csv", samples))
+def test_a_table_waits_for_a_listener_and_keeps_its_frame_and_its_recorders_times(ros, tmp_path):
+    times = [1_700_000_000 + second for second in (5, 6, 0, 1)]  # the recorder's clock was set back
+    rows = "".join(f"{time}000000000,0,tool0,1,2,{n}\n" for n, time in enumerate(times))
+    (tmp_path / "echo.csv").write_text("%time,stamp,frame_id,fx,fy,fz\n" + rows)
+    clock = ros.listen(Clock, "clock")
+    player = ros.start("replay_recording", recording=tmp_path / "echo.csv", speed=10)
     ros.until(lambda: "waiting for a subscriber on /wrench" in player.log)
     ros.spin(SETTLE + 0.5)
     wrenches = ros.listen(WrenchStamped, "wrench")
-    ros.until(lambda: len(wrenches) == len(samples))
-    assert [w.wrench.force.x for w in wrenches] == pytest.approx(samples.force[:, 0], abs=1e-4)
-
-
-def test_a_table_is_played_with_its_frame_and_at_the_recorders_pace(ros, tmp_path):
-    rows = "".join(f"{1_700_000_000 + n}000000000,0,tool0,1,2,{n}\n" for n in range(2))
-    (tmp_path / "echo.csv").write_text("%time,stamp,frame_id,fx,fy,fz\n" + rows)
-    wrenches, clock = ros.listen(WrenchStamped, "wrench"), ros.listen(Clock, "clock")
-    ros.start("replay_recording", recording=tmp_path / "echo.csv", speed=10)
-    ros.until(lambda: len(wrenches) == 2 and clock and seconds(clock[-1].clock) > 1_700_000_001)
-    assert [(w.header.frame_id, w.wrench.force.z) for w in wrenches] == [("tool0", 0), ("tool0", 1)]
+    ros.until(
+        lambda: len(wrenches) == 4 and clock and times[3] <= seconds(clock[-1].clock) < times[0]
+    )
+    assert [(w.header.frame_id, w.wrench.force.z) for w in wrenches] == [
+        ("tool0", n) for n in range(4)
+    ]
+    assert {times[0], times[2]} <= {seconds(tick.clock) for tick in clock}
 
 
 def test_the_player_waits_for_the_last_phrase(ros, tmp_path):
@@ -134,11 +135,10 @@ def test_a_cut_bag_is_played_as_far_as_it_goes_and_then_named(ros, tmp_path):
     assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
 
 
-def test_a_bag_of_commands_alone_is_not_played_to_a_robot(ros, tmp_path):
+def test_a_bag_of_commands_alone_is_not_played_to_a_robot(tmp_path):
     bag = write_bag(tmp_path / "run", wrench_messages(stream("left")[:50], "/j1/human_wrench"))
-    player = replay(ros, bag)
-    assert player.process.returncode == 1
-    assert "/j1/human_wrench can move a robot" in player.log
+    with pytest.raises(NonverbalError, match="/j1/human_wrench can move a robot"):
+        ReplaySource(ReplaySettings(recording=str(bag)))
 
 
 def test_a_missing_file_gets_one_message(ros, tmp_path):

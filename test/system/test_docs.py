@@ -3,16 +3,19 @@
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from support.commands import run
 from support.data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FIRST_RELEASE = "99aaa3d"
+PROGRAMS, SHELL_SYNTAX = ("force-language", "audio-expression"), re.compile(r"[|<>&;$*~]")
 EXAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -28,7 +31,11 @@ def run_examples(page, folder, monkeypatch):
         if language == "python":
             exec(text, namespace)
         for command in re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE):
-            done = subprocess.run(command, shell=True, capture_output=True, text=True)
+            words = shlex.split(command, comments=True)
+            if words[0] in PROGRAMS and not SHELL_SYNTAX.search(command):
+                done = run(*words)
+            else:
+                done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == 0, f"{command}\n{done.stderr}"
 
 

@@ -3,7 +3,6 @@
 import importlib
 import inspect
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ from force_language.simulation import simulate_stream
 from force_language.training.dataset import save_dataset
 from force_language.vocabulary import Phrase
 from nonverbal_common.tables import csv_bytes
+from support import commands
 from support.bags import wrench_messages, write_bag
 from support.data import ROOT
 from support.study_tables import write_study_tables
@@ -27,7 +27,7 @@ WRITERS = {
     "force-language generate up --plot out.pdf": "out.pdf",
     "force-language describe pushes.csv --plot out.png": "out.png",
     "force-language check pushes.csv --expect out.yaml --update": "out.yaml",
-    "force-language train trials -o out.bin": "out.bin",
+    "force-language train trials --model constant -o out.bin": "out.bin",
     "audio-expression render -o out.wav": "out.wav",
     "audio-expression profiles export ada out.json": "out.json",
     "audio-expression fit-prior tables -o out.json": "out.json",
@@ -69,10 +69,8 @@ def run(inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(line):
-        monkeypatch.setattr(sys, "argv", line.split())
-        with pytest.raises(SystemExit) as ending:
-            PROGRAMS[sys.argv[0]].main()
-        return ending.value.code or ""
+        done = commands.run(*line.split())
+        return done.stderr if done.returncode else ""
 
     return run
 
