@@ -72,7 +72,8 @@ class Ucb1(Learner):
             self._values, self._plays = np.full((states, sounds), FULL_CONFIDENCE), np.zeros(sounds)
         self._streaks = dict.fromkeys(self._states, 0)
         self._last_played: dict[str, Sound] = {}
-        for answer in earlier:
+        self._earlier = tuple(earlier)
+        for answer in self._earlier:
             self._check(answer)
             self._update_values(answer)
 
@@ -136,7 +137,10 @@ class Ucb1(Learner):
         return not self.open_states()
 
     def _reliable_states(self) -> list[str]:
-        return [state for state in self._states if state not in self.open_states()]
+        """The highest value may be that of a sound that was never played, which proves nothing."""
+        named = {(answer.state, answer.sound) for answer in (*self._earlier, *self.answers)}
+        confirmed = [state for state, sound in self.best().items() if (state, sound) in named]
+        return [state for state in confirmed if state not in self.open_states()]
 
     def _guessing(self) -> float:
         """A guesser often retires a state by luck, so the Bayesian model judges the answers."""

@@ -53,3 +53,12 @@ def test_uninformed_it_tries_every_sound_once_and_gives_up_after_60():
     asked = [answer.sound for answer in learner.answers]
     assert (asked[0], set(asked[:27]), len(asked)) == (Sound(140, 2, "flat"), set(SOUNDS), 60)
     assert learner.open_states() == STATES
+
+
+def test_a_sound_that_was_never_played_is_not_learned():
+    meanings = {"down": "stuck", "up": "accomplished", "flat": "progressing"}
+    learner = make_learner("ucb1-uninformed", max_questions=18)
+    for sound in SOUNDS[:18]:  # rated 9, so that those that are left keep the highest value, 10
+        learner.record(Answer(sound, meanings[sound.bend], 9, target=meanings[sound.bend]))
+    assert learner.open_states() == [] and {*learner.best().values()} <= {*SOUNDS[18:]}
+    assert learner.learned() == {} and "No sound is reliably heard" in learner.doubts()[0]
