@@ -10,15 +10,14 @@ from scipy import ndimage, signal
 from audio_expression.sound import RANGES, Sound
 from audio_expression.synthesis.audio_files import read_audio
 from audio_expression.synthesis.loop import render
-from audio_expression.synthesis.loudness import LOUDNESS, WINDOW_SECONDS, loudness, speaker_response
+from audio_expression.synthesis.loudness import LOUDNESS, loudness, through_small_speaker
 from audio_expression.synthesis.voices import Voice
 from nonverbal_common.errors import NonverbalError
 
 RATE = 16_000
 BAND_EDGES = 1000 * 2 ** (np.arange(-5.5, 7) / 3)  # thirds of an octave, 315 Hz to 4 kHz
 FRAME, HOP = 1024, 512
-HZ = np.fft.rfftfreq(FRAME, 1 / RATE)
-IN_BAND = (BAND_EDGES[:-1, None] <= HZ) & (BAND_EDGES[1:, None] > HZ)
+MOMENT_SECONDS = 0.4  # as on a loudness meter
 NOISE_PERCENTILE = 75  # counts chatter, but not a door or a knock on the microphone
 MASKING_SPREAD = 2.5  # dB less in each higher band: noise also hides the notes above it
 PITCH_SHIFTS = (0, 7, 12)
@@ -51,7 +50,7 @@ def playback_gain(recording: Path) -> float:
 
 def margin(sound: Sound, voice: Voice, masking: np.ndarray) -> float:
     """In dB, at the sound's loudest moment."""
-    levels = _band_levels(render(sound, voice, RATE), speaker_response(HZ))
+    levels = _band_levels(through_small_speaker(render(sound, voice, RATE), RATE))
     return float((levels.max(axis=1) - masking).max())
 
 
@@ -82,9 +81,9 @@ def _read(path: Path) -> np.ndarray:
     return np.asarray(signal.resample_poly(samples, RATE, rate))
 
 
-def _band_levels(samples: np.ndarray, response: np.ndarray | float = 1.0) -> np.ndarray:
-    """(bands, moments), in dB. Each moment is as long as a loudness meter's window."""
-    _, _, density = signal.spectrogram(samples, RATE, "hann", FRAME, FRAME - HOP)
-    powers = (IN_BAND * response) @ density * HZ[1]
-    sustained = ndimage.uniform_filter1d(powers, round(WINDOW_SECONDS * RATE / HOP))
-    return np.asarray(10 * np.log10(sustained.clip(1e-20)))
+def _band_levels(samples: np.ndarray) -> np.ndarray:
+    """(bands, moments), in dB."""
+    hz, _, density = signal.spectrogram(samples, RATE, "hann", FRAME, FRAME - HOP)
+    in_band = (hz >= BAND_EDGES[:-1, None]) & (hz < BAND_EDGES[1:, None])
+    powers = ndimage.uniform_filter1d(in_band @ density * hz[1], round(MOMENT_SECONDS * RATE / HOP))
+    return np.asarray(10 * np.log10(powers.clip(1e-20)))

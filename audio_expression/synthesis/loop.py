@@ -7,7 +7,7 @@ import numpy as np
 
 from audio_expression.sound import Sound
 from audio_expression.synthesis.audio_files import DEFAULT_RATE
-from audio_expression.synthesis.loudness import levelled, peak_rms
+from audio_expression.synthesis.loudness import levelled
 from audio_expression.synthesis.voices import Curve, Voice, load_voice
 from nonverbal_common.errors import NonverbalError
 
@@ -51,9 +51,9 @@ def render(
     spacing = float(_along(BEEP_SPACING, sound.bpl))
     beep = _note(sound, voice, rate, envelope=((0, 1), (BEEP_SHARE * spacing, 0.8)))
     long_note = _note(sound, voice, rate, voice.envelope, _glide(sound.bend, voice))
-    if (beep_level := peak_rms(beep, len(beep))) < 0.01:
+    if (beep_level := _peak_rms(beep, len(beep))) < 0.01:
         raise NonverbalError(f"{sound} is too high for the voice {voice.name} at {rate} Hz")
-    beep *= peak_rms(long_note, len(beep)) / beep_level
+    beep *= _peak_rms(long_note, len(beep)) / beep_level
 
     starts = np.round(np.arange(sound.bpl) * spacing * per_beat).astype(int)
     notes = np.zeros(starts[-1] + len(long_note), np.float32)
@@ -103,3 +103,9 @@ def _note(
 
 def _along(curve: Curve, at: np.ndarray | float) -> np.ndarray:
     return np.interp(at, *np.transpose(curve))
+
+
+def _peak_rms(samples: np.ndarray, window: int) -> float:
+    """The RMS of the loudest stretch of that many samples."""
+    energy = np.concatenate([[0], np.cumsum(np.square(samples, dtype=float))])
+    return float(np.sqrt((energy[window:] - energy[:-window]).max() / window))

@@ -131,12 +131,11 @@ def test_an_unknown_learner_is_refused_with_the_choices():
         make_learner("thompson")
 
 
-def test_neither_rendering_nor_any_learner_loads_what_it_does_not_need():
+def test_no_library_is_loaded_before_it_is_needed():
     script = """
 import sys, audio_expression
 assert "numpy" not in sys.modules
-from audio_expression.synthesis import render
-render(audio_expression.Sound())
+import audio_expression.playback.player
 assert "scipy" not in sys.modules
 for name in audio_expression.LEARNERS:
     audio_expression.make_learner(name).ask()

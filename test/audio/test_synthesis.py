@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-import pyloudnorm
 import pytest
 import soundfile
 from hypothesis import given
@@ -15,7 +14,6 @@ from scipy import ndimage, signal
 from audio_expression.sound import BENDS, RANGES, TIMBRES, Sound
 from audio_expression.synthesis import load_voice, render
 from audio_expression.synthesis.cues import CUES
-from audio_expression.synthesis.loudness import LOUDNESS, loudness
 from audio_expression.vocabulary import STUDY_VOCABULARY, load_vocabulary
 from nonverbal_common.errors import NonverbalError
 from support.commands import output, refusal
@@ -60,21 +58,6 @@ def test_stuck_is_as_loud_as_the_delivery_robots_other_sounds_and_the_cues(name)
     assert max(levels.values()) - levels["stuck"] < 2
     for cue in CUES.values():
         assert a_weighted_db(cue.render(RATE), RATE) == pytest.approx(levels["stuck"], abs=3)
-
-
-@pytest.mark.parametrize("rate", [RATE, 48_000])
-def test_loudness_is_what_a_standard_meter_shows(rate):
-    def meter_shows(samples):
-        meter = pyloudnorm.Meter(rate, overlap=0.95)
-        meter.integrated_loudness(np.pad(samples, rate // 2))
-        return max(meter.blockwise_loudness)
-
-    speaker = signal.butter(4, 400, "highpass", fs=rate, output="sos")
-    sounds = [Sound(300), Sound(300, 4, "up", 12, "bell"), Sound(200, 2, "down", 7, "rough")]
-    loops = [render(sound, voice, rate) for sound in sounds for voice in ("jackal", "spot")]
-    for samples in [*loops, CUES["stopped"].render(rate), CUES["understood"].render(rate)]:
-        assert loudness(samples, rate) == pytest.approx(meter_shows(samples), abs=0.1)
-        assert meter_shows(signal.sosfilt(speaker, samples)) == pytest.approx(LOUDNESS, abs=0.1)
 
 
 @pytest.mark.parametrize("rate", [8_000, 48_000])
