@@ -59,9 +59,24 @@ def pose(page):
     ]
 
 
-def middle(page, knob):
-    box = page.locator(f"{knob} .knob").bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+def drag_until(page, knob, dx, dy, has_worked):
+    """It ends with the knob still held.
+
+    A stalled machine makes the guide stop until hands are off. Only then is the drag tried again.
+    """
+    motion = page.locator("#motion")
+    for _ in range(3):
+        box = page.locator(f"{knob} .knob").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + dx, y + dy, steps=5)
+        wait_until(lambda: has_worked() or "Held still" in motion.inner_text())
+        if has_worked():
+            return
+        page.mouse.up()
+        until_ready(page)
+    pytest.fail("the guide stopped in every drag")
 
 
 def say(page, sentence):
@@ -73,27 +88,23 @@ def logged(page, source):
     return page.locator(f"#log .{source}")
 
 
-def test_the_mouse_leads_and_twists_the_robot(open_console):
+def test_the_mouse_twists_and_leads_the_robot_until_its_tab_goes(open_console):
     page = open_console()
-    start, (x, y) = pose(page), middle(page, "#handle")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 150, y, steps=5)
-    wait_until(lambda: pose(page)[0] > start[0] + 0.2)
-    page.mouse.up()
-    expect(logged(page, "touch").filter(has_text="forward")).not_to_have_count(0)
-    until_ready(page)
-
-    start, (x, y) = pose(page), middle(page, "#lever")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x, y - 60, steps=5)
-    wait_until(lambda: pose(page)[2] > start[2] + 10)
+    start = pose(page)
+    drag_until(page, "#lever", 0, -60, lambda: pose(page)[2] > start[2] + 10)
     page.mouse.up()
     expect(logged(page, "touch").filter(has_text="turn left")).not_to_have_count(0)
+    until_ready(page)
+
+    start = pose(page)
+    drag_until(page, "#handle", 150, 0, lambda: pose(page)[0] > start[0] + 0.2)
+    expect(page.locator("#motion")).to_have_text("Moving")
+    page.close()
+    page = open_console()  # which waits until nothing pulls
+    expect(logged(page, "touch").filter(has_text="forward")).not_to_have_count(0)
 
 
-def test_a_sentence_moves_it_and_stop_stops_it_on_a_phone(open_console):
+def test_a_sentence_moves_it_until_stop_is_tapped_or_its_tab_goes(open_console):
     page = open_console(**PHONE)
     say(page, "<b>hello</b>")
     expect(logged(page, "said").first).to_have_text("<b>hello</b>")
@@ -107,22 +118,10 @@ def test_a_sentence_moves_it_and_stop_stops_it_on_a_phone(open_console):
     until_ready(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
-
-def test_a_drag_and_a_request_end_when_their_tab_goes(open_console):
-    watcher, page = open_console(), open_console()
-    x, y = middle(page, "#handle")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 300, y, steps=5)
-    expect(watcher.locator("#motion")).to_have_text("Moving")
-    page.close()
-    until_ready(watcher)
-
-    page, stops = open_console(), logged(watcher, "stop").count()
     say(page, "backward for nine seconds")
-    expect(watcher.locator("#motion")).to_have_text("Moving")
+    expect(page.locator("#motion")).to_have_text("Moving")
     page.close()
-    expect(logged(watcher, "stop")).to_have_count(stops + 1)
+    expect(logged(open_console(), "stop")).to_have_count(stops + 2)
 
 
 @pytest.mark.soak
