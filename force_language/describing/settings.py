@@ -19,8 +19,8 @@ class ModelSettings(Settings):
 class PipelineSettings(ContactSettings, FrameSettings):
     grip: tuple[float, ...] = setting(
         (),
-        "Where the hand holds: x, y and z from the sensor, in its axes. Torque is then about this"
-        " point, and twists are told from pushes more surely. `force-language orient` measures it.",
+        "Where the hand holds, as x, y and z in the sensor's axes. It helps tell twists from"
+        " pushes, and torque is then about it. `force-language orient` measures it.",
         unit="m",
     )
     odometry_topic: TopicOrNone = setting(

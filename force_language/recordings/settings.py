@@ -12,8 +12,8 @@ class RecordingSettings(Settings):
     topic: str = setting("", "The force topic, where a recording has several")
     columns: tuple[str, ...] = setting(
         (),
-        "A table's force columns, and after them any torque columns: headers as written, or"
-        " numbers counted from 1 (from 0 if one is 0)",
+        "A table's force columns, then any torque columns: headings, or numbers from 1 (from 0 if"
+        " one is 0)",
     )
     rate: float = setting(
         0.0,
@@ -21,13 +21,13 @@ class RecordingSettings(Settings):
         unit="Hz",
         within=(0, 100_000),
     )
-    time_column: str = setting("", "A table's time column: its header, or its number")
+    time_column: str = setting("", "A table's time column: its heading or number")
     time_unit: Literal["auto", "s", "ms", "us", "ns"] = setting(
         "auto", "The unit of a table's time column"
     )
     scale: float = setting(
         0.0,
-        "Newtons per recorded unit, for a sensor's raw counts; 0 to go by the recording",
+        "Newtons per raw count; the torque is then left out. 0 goes by the recording",
         within=(0, 1e6),
     )
 

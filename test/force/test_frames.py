@@ -149,12 +149,17 @@ def test_turning_the_wrist_does_not_move_the_rest_level(mass, gravity, bias, sig
     np.testing.assert_allclose(force - force[0], push, atol=1e-6)
 
 
-@given(st.integers(5, 700))
-def test_any_chunking_turns_samples_alike(size):
-    recorded, messages, _ = turning_wrist(
-        2, (0, 0, -1), np.random.default_rng(0).normal(size=(700, 3))
-    )
+@pytest.fixture(scope="module")
+def noisy_turn():
+    noise = np.random.default_rng(0).normal(size=(700, 3))
+    recorded, messages, _ = turning_wrist(2, (0, 0, -1), noise)
     recorded.force[100], recorded.force[300] = np.nan, 0
+    return recorded, messages
+
+
+@given(size=st.integers(5, 700))
+def test_any_chunking_turns_samples_alike(noisy_turn, size):
+    recorded, messages = noisy_turn
 
     def in_chunks_of(size):
         transforms = Transforms()

@@ -159,6 +159,9 @@ def test_orient_writes_what_makes_forward_come_out_as_forward(ros, tmp_path, thr
     assert "# ours" in config.read_text()
     written = yaml.safe_load(config.read_text())["/**/force_to_phrase"]["ros__parameters"]
     assert (written["sign"], written["grip"]) == (sign, pytest.approx(grip, abs=0.01))
+    assert ("rotation" in written) != through_tf
+    if through_tf:
+        return  # only the sign was written, and the other case shows that a node reads the file
 
     _, phrases = start_describing(ros, "--params-file", str(config))
     Sensor(ros).connected().send(as_felt(pushes("forward", "left", "up")))

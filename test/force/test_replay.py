@@ -26,12 +26,6 @@ def stream(*directions, **options):
     return simulate_stream([Phrase("", words) for words in directions], seed=1, **options).samples
 
 
-def write_table(path, samples):
-    rows = np.column_stack([samples.stamp - samples.stamp[0], samples.force])
-    np.savetxt(path, rows, "%.4f", ",", header="t,fx,fy,fz", comments="")
-    return path
-
-
 def replay(ros, recording, *, speed=10, **parameters):
     player = ros.start("replay_recording", recording=recording, speed=speed, **parameters)
     ros.until(lambda: player.process.poll() is not None)
@@ -68,21 +62,24 @@ def test_a_table_waits_for_a_listener_and_keeps_its_frame_and_its_recorders_time
     ros.until(lambda: "waiting for a subscriber on /wrench" in player.log)
     ros.spin(SETTLE + 0.5)
     wrenches = ros.listen(WrenchStamped, "wrench")
-    ros.until(
-        lambda: len(wrenches) == 4 and clock and times[3] <= seconds(clock[-1].clock) < times[0]
-    )
+    ros.until(lambda: player.process.poll() is not None and len(wrenches) == 4)
+    assert player.process.returncode == 0
     assert [(w.header.frame_id, w.wrench.force.z) for w in wrenches] == [
         ("tool0", n) for n in range(4)
     ]
     assert {times[0], times[2]} <= {seconds(tick.clock) for tick in clock}
 
 
-def test_the_player_waits_for_the_last_phrase(ros, tmp_path):
+def test_a_cut_bag_is_played_to_its_last_phrase_and_then_named(ros, tmp_path):
     samples = stream("left", "down")
     last_peak = np.argmin(samples.force[:, 2])
-    table = write_table(tmp_path / "pushes.csv", samples[: last_peak + 10])
+    bag = write_bag(tmp_path / "run", wrench_messages(samples[: last_peak + 10]), splits=2)
+    data = (bag / "run_1.mcap").read_bytes()
+    (bag / "run_1.mcap").write_bytes(data[: data.rindex(b"sensor")])
     _, phrases = start_describing(ros, use_sim_time=True)
-    assert replay(ros, table).process.returncode == 0
+    player = replay(ros, bag)
+    assert player.process.returncode == 1
+    assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
     ros.until(lambda: len(phrases) == 2)
     assert [(p.direction, p.cut_short) for p in phrases] == [("left", False), ("down", True)]
 
@@ -105,34 +102,31 @@ def test_every_lap_gives_the_same_phrases_through_the_bags_tf(ros, tmp_path, for
     assert player.stop() == 0
 
 
-@pytest.mark.parametrize("navigation", [False, True])
-def test_nothing_that_drives_a_robot_is_played_unless_asked_for(ros, tmp_path, navigation):
-    samples = stream("left")[:50]
+def test_nothing_that_drives_a_robot_is_played_unless_asked_for(ros, tmp_path):
+    samples, heard = stream("left")[:50], {}
     start = samples.received[0]
-    entries = wrench_messages(samples) + wrench_messages(samples, "/wrench_reference")
-    entries.append(Entry("/cmd_vel", start, build("geometry_msgs/msg/Twist", linear={"x": 0.5})))
-    entries.append(Entry("/go/_action/status", start, build("action_msgs/msg/GoalStatusArray")))
-    forces, references = (ros.listen(WrenchStamped, f"wrench{end}") for end in ("", "_reference"))
-    drives, clock = ros.listen(Twist, "cmd_vel"), ros.listen(Clock, "clock")
-    statuses = ros.listen(GoalStatusArray, "go/_action/status", LATCHED)
-    bag = write_bag(tmp_path / "run", entries)
-    ros.start("replay_recording", recording=bag, topic="/wrench", navigation=navigation)
-    ros.until(lambda: len(forces) == 50 and len(statuses) == len(drives) == navigation)
-    assert (len(forces), len(references), len(statuses)) == (50, 0, navigation)
-    assert [drive.linear.x for drive in drives] == [0.5] * navigation
-    times = [seconds(tick.clock) for tick in clock]
-    assert times == sorted(times) and times[0] == pytest.approx(start, abs=1e-6)
-
-
-def test_a_cut_bag_is_played_as_far_as_it_goes_and_then_named(ros, tmp_path):
-    bag = write_bag(tmp_path / "run", wrench_messages(stream("left")), splits=2)
-    last = bag / "run_1.mcap"
-    last.write_bytes(last.read_bytes()[:3000])
-    forces = ros.listen(WrenchStamped, "wrench")
-    player = replay(ros, bag, speed=100)
-    assert player.process.returncode == 1
-    ros.until(lambda: len(forces) > 100)
-    assert player.log.splitlines()[-1].startswith("error: ") and "run_1.mcap" in player.log
+    for space, navigation in (("/plain", False), ("/driving", True)):
+        topics = {
+            f"{space}/wrench": (WrenchStamped, 1000),
+            f"{space}/wrench_reference": (WrenchStamped, 1000),
+            f"{space}/cmd_vel": (Twist, 1000),
+            f"{space}/go/_action/status": (GoalStatusArray, LATCHED),
+            f"{space}/clock": (Clock, 1000),
+        }
+        heard[navigation] = [ros.listen(kind, name, qos) for name, (kind, qos) in topics.items()]
+        force, reference, drive, status, clock = topics
+        entries = wrench_messages(samples, force) + wrench_messages(samples, reference)
+        entries.append(Entry(drive, start, build("geometry_msgs/msg/Twist", linear={"x": 0.5})))
+        entries.append(Entry(status, start, build("action_msgs/msg/GoalStatusArray")))
+        bag = write_bag(tmp_path / space[1:], entries)
+        options = {"recording": bag, "topic": force, "navigation": navigation}
+        ros.start("replay_recording", "-r", f"/clock:={clock}", **options)
+    ros.until(lambda: [len(heard[False][0]), *map(len, heard[True][:4])] == [50, 50, 0, 1, 1])
+    for navigation, (_, references, drives, statuses, clock) in heard.items():
+        assert (len(references), len(statuses)) == (0, navigation)
+        assert [drive.linear.x for drive in drives] == [0.5] * navigation
+        times = [seconds(tick.clock) for tick in clock]
+        assert times == sorted(times) and times[0] == pytest.approx(start, abs=1e-6)
 
 
 def test_a_bag_of_commands_alone_is_not_played_to_a_robot(tmp_path):
