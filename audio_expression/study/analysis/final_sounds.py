@@ -1,5 +1,7 @@
 """H3: which parameters carry the meaning, judged from the values that the learners ended with."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -39,9 +41,8 @@ def final_sounds(study: StudyTables) -> Section:
         "The table has the sound that most runs gave each state. In brackets is the share of the"
         " runs whose sound had that level."
     )
-    return Section(
-        title, answer, lines, _winners(wins, parameters), plots.heatmaps(wins, parameters)
-    )
+    plot = partial(plots.heatmaps, wins, parameters)
+    return Section(title, answer, lines, _winners(wins, parameters), plot)
 
 
 def _interactions(values: pd.DataFrame, parameters: list[str]) -> tuple[str, list[str]]:

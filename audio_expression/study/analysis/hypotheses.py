@@ -5,6 +5,7 @@ answered from a test that takes a person, and not an answer, as its unit.
 """
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,7 @@ def recognition(trials: pd.DataFrame, *, listen_only: bool) -> Section:
         "Yes" if after.mean() > before.mean() else "No, worse",
         f"recognition went from {before.mean():.0%} to {after.mean():.0%}",
     )
-    return Section(title, answer, lines, figure=plots.before_and_after(trials, names))
+    return Section(title, answer, lines, plot=partial(plots.before_and_after, trials, names))
 
 
 def learners_compared(trials: pd.DataFrame) -> Section:
@@ -104,7 +105,7 @@ def learners_compared(trials: pd.DataFrame) -> Section:
         "Are one learner's sounds recognised better?",
         answer,
         ["Each person heard both learners' sounds, shuffled together."],
-        figure=plots.paired({"": 100 * shares}, "recognised (%)"),
+        plot=partial(plots.paired, {"": 100 * shares}, "recognised (%)"),
     )
 
 
@@ -125,7 +126,7 @@ def steps(pairs: pd.DataFrame) -> Section:
     (slower, more), (faster, fewer) = pairs.mean().items()
     # The last finding is that of everyone.
     answer = finding.answer("Yes", f"{faster} took {fewer:.1f} steps and {slower} {more:.1f}")
-    return Section(title, answer, lines, figure=plots.paired(orders, "steps"))
+    return Section(title, answer, lines, plot=partial(plots.paired, orders, "steps"))
 
 
 def _complete_trials(trials: pd.DataFrame) -> pd.DataFrame:

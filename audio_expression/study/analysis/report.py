@@ -1,7 +1,7 @@
 """The analysis as text, and as one HTML file that holds its pictures."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -38,7 +38,8 @@ class Section:
     answer: str
     lines: Sequence[str] = ()
     table: pd.DataFrame | None = None
-    figure: Figure | None = None
+    plot: Callable[[], Figure] | None = None
+    """Drawing is slow, so the text does not wait for it."""
 
 
 def as_text(sections: Sequence[Section]) -> str:
@@ -57,8 +58,8 @@ def as_html(title: str, sections: Sequence[Section]) -> str:
         parts += [f"<p>{escape(line)}</p>" for line in section.lines]
         if section.table is not None:
             parts.append(section.table.to_html(index=False, border=0, justify="left"))
-        if section.figure:
-            picture = base64.b64encode(picture_bytes(section.figure)).decode()
+        if section.plot:
+            picture = base64.b64encode(picture_bytes(section.plot())).decode()
             alt = escape(f"Plot for {section.title}")
             parts.append(f'<img alt="{alt}" src="data:image/png;base64,{picture}">')
     return PAGE.format(title=escape(title), body="\n".join(parts))
