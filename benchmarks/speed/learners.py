@@ -92,7 +92,8 @@ def many_profiles() -> Iterator[Row]:
 
 
 def seconds(*arguments: object) -> float:
-    return median_ms(partial(output, "audio-expression", *arguments), 1) / 1000
+    """In a process of its own, as a user runs it."""
+    return median_ms(partial(output, "audio-expression", *arguments, env={}), 1) / 1000
 
 
 def measure(folder: Path) -> Iterator[Row]:

@@ -51,6 +51,11 @@ def rendering(folder: Path) -> Iterator[Row]:
         yield Row(work, "Python", median_ms(partial(render, sound, load_voice(voice))), "ms")
     command = command_line("audio-expression", "render", "-o", folder / "loop.wav")
     yield Row("render a study sound", "command", median_ms(partial(run, command), 3), "ms")
+    for seconds in (5, 120):
+        noise = folder / "noise.wav"
+        noise.write_bytes(wav_bytes(np.random.default_rng(0).normal(0, 0.02, seconds * 48_000)))
+        check = partial(run, command_line("audio-expression", "audibility", noise))
+        yield Row(f"audibility in {seconds} s of noise", "command", median_ms(check, 1), "ms")
 
 
 def playing(folder: Path, pulse: Pulse, ros: Sandbox) -> Iterator[Row]:
