@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import to_json
 
 from nonverbal_common.errors import NonverbalError, explain
 from nonverbal_common.storage import check_output, read_limited, write_atomically
@@ -37,7 +38,7 @@ class Document(BaseModel):
 
     def save(self, path: Path) -> None:
         content = {"format": self.FORMAT, "version": self.VERSION} | self.model_dump(mode="json")
-        write_atomically(path, json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n")
+        write_atomically(path, to_json(content, indent=1) + b"\n")
 
     @classmethod
     def load(cls: type[D], path: Path) -> D:

@@ -15,6 +15,8 @@ def explain(error: ValidationError) -> str:
     for finding in error.errors()[:5]:
         place = ".".join(map(str, finding["loc"]))
         text = finding["msg"].removeprefix("Value error, ")
+        if finding["type"] == "model_type":  # pydantic's text names a class of ours
+            text = "Input should be a mapping of names to values"
         if place and isinstance(finding["input"], str | int | float):
             text += f", not {finding['input']!r:.60}"
         findings.append(f"{place}: {text}" if place else text)

@@ -24,6 +24,7 @@ from force_language.vocabulary import NO_MODIFIER, Phrase, nearest_direction, un
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.storage import checked_name
+from nonverbal_common.tables.reading import as_read
 
 KEYS = "Type r to redo the last push, s to skip a phrase or q to quit, then Enter."
 MOST_DEGREES_OFF = 70
@@ -134,7 +135,8 @@ class Recording:
         directions: Sequence[str],
         per_adverb: int,
     ) -> None:
-        self._folder, self._participant = folder, checked_name(participant)
+        participant = as_read(checked_name(participant))
+        self._folder, self._participant = folder, participant
         if not directions:
             raise NonverbalError("name at least one direction")
         if folder.exists() and not folder.is_dir():
@@ -182,7 +184,7 @@ def prompted_trials(name: str, person: Person) -> list[Trial]:
 
 def trials_of(participant: str, folder: Path) -> list[Trial]:
     """With no participant named, the data set must hold only one."""
-    trials = load_dataset(folder)
+    trials, participant = load_dataset(folder), as_read(participant)
     present = sorted({trial.participant for trial in trials})
     if participant in present or (not participant and len(present) == 1):
         return [trial for trial in trials if participant in ("", trial.participant)]

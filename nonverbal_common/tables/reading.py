@@ -108,6 +108,11 @@ def read_blocks(
         yield table
 
 
+def as_read(cell: str) -> str:
+    """The text that a cell holds: trimmed, and with each accent in one spelling."""
+    return unguarded(unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")))
+
+
 def _cleaned_blocks(layout: Layout) -> Iterator[tuple[int, str]]:
     """Each block's first line number, and its text with the lines that hold no row emptied."""
     path, line, length = layout.path, layout.skipped + 1, 0
@@ -178,8 +183,7 @@ def _factor(layout: Layout, at: int, column: Column) -> float:
 def _texts(cells: "pd.Series[Any]", column: Column) -> Checked:
     codes, distinct = cells.fillna("").factorize()
     spelt = {choice.casefold(): choice for choice in column.choices}
-    plain = (unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")) for cell in distinct)
-    texts = np.array([spelt.get(text.casefold(), text) for text in map(unguarded, plain)], object)
+    texts = np.array([spelt.get(text.casefold(), text) for text in map(as_read, distinct)], object)
     lengths = np.array([len(text) for text in texts], int)[codes]
     checks = {f"is over the limit of {MAX_TEXT_LENGTH:,} characters": lengths > MAX_TEXT_LENGTH}
     if not column.may_be_blank:

@@ -49,6 +49,7 @@ def test_a_bad_document_is_refused_with_the_cause(tmp_path, content, cause):
         ("text: [", "line 1"),
         ("text: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("text: 2020-13-45", "not valid YAML"),
+        ("t,fx,fy,fz", "should be a mapping of names to values"),
         ("text: a\ntext: b", "'text' twice"),
         ("text: &a [*a]", "aliases"),
         (
@@ -57,7 +58,7 @@ def test_a_bad_document_is_refused_with_the_cause(tmp_path, content, cause):
         ),
         ("#" * (MAX_YAML_BYTES + 1), "limit"),
     ],
-    ids=["syntax", "code", "date", "repeated", "endless", "huge", "large"],
+    ids=["syntax", "code", "date", "a table", "repeated", "endless", "huge", "large"],
 )
 def test_bad_yaml_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "note.yaml").write_text(content)

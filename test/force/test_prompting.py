@@ -13,6 +13,7 @@ from force_language.training.prompting import (
     plan,
     prompted_trials,
     still_to_record,
+    trials_of,
 )
 from force_language.vocabulary import DIRECTIONS, MODIFIERS, Phrase
 from nonverbal_common.errors import NonverbalError
@@ -56,6 +57,13 @@ def test_redo_replaces_a_push_and_what_is_skipped_is_asked_for_next_time(tmp_pat
     resumed.run(scripted(first, first, "r", second, "", at_keyboard=True)[0])
     assert sorted(t.phrase.modifier for t in load_dataset(tmp_path)) == ["", "gingerly", "softly"]
     assert not forward_only(tmp_path).missing
+
+
+@pytest.mark.parametrize("name", ["Zoe\u0308", "ada "])
+def test_a_person_is_known_again_however_their_name_was_typed(tmp_path, name):
+    Recording(tmp_path, name, [], ["forward"], 1).run(scripted(contact("forward"))[0])
+    assert not Recording(tmp_path, name, [], ["forward"], 1).missing
+    assert len(trials_of(name, tmp_path)) == 1
 
 
 def held_at(grip, push):
