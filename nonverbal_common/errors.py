@@ -16,7 +16,7 @@ def explain(error: ValidationError) -> str:
         place = ".".join(map(str, finding["loc"]))
         text = finding["msg"].removeprefix("Value error, ")
         if finding["type"] == "model_type":  # pydantic's text names a class of ours
-            text = "Input should be a mapping of names to values"
+            text = "Input should be a dictionary of names and values"
         if place and isinstance(finding["input"], str | int | float):
             text += f", not {finding['input']!r:.60}"
         findings.append(f"{place}: {text}" if place else text)

@@ -49,7 +49,7 @@ def test_a_bad_document_is_refused_with_the_cause(tmp_path, content, cause):
         ("text: [", "line 1"),
         ("text: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("text: 2020-13-45", "not valid YAML"),
-        ("t,fx,fy,fz", "should be a mapping of names to values"),
+        ("t,fx,fy,fz", "should be a dictionary of names and values"),
         ("text: a\ntext: b", "'text' twice"),
         ("text: &a [*a]", "aliases"),
         (
