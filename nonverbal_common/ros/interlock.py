@@ -126,8 +126,8 @@ class Interlock:
         self._switch = SwitchInput(node, topic, kind) if topic else None
         self.position = Position.UNKNOWN if topic else None
         self._clocks = ClockMonitor()
-        self._open = False
-        node.every(POLL_PERIOD, self.blocked)
+        self._open, self._reported = False, ""
+        node.every(POLL_PERIOD, self._watch)
 
     def blocked(self) -> str:
         """Why nothing may move, from all that has arrived by now. Empty while motion is allowed."""
@@ -137,6 +137,11 @@ class Interlock:
         if reason and was_open:
             self._on_block(reason)
         return reason
+
+    def _watch(self) -> None:
+        if (reason := self.blocked()) != self._reported:
+            self._reported = reason
+            self._node.report_health()
 
     def _check_switch(self) -> str:
         if self._switch is None:

@@ -44,6 +44,10 @@ class Running:
     def stop(self, how: signal.Signals = signal.SIGINT) -> int:
         """Signal the process, and return its exit code."""
         self.process.send_signal(how)
+        return self.wait()
+
+    def wait(self) -> int:
+        """The exit code. A process that hangs is killed."""
         try:
             return self.process.wait(PATIENCE)
         finally:
@@ -141,8 +145,9 @@ class Sandbox:
     def close(self) -> None:
         with ExitStack() as cleanup:  # a process that hangs must not leave the others running
             cleanup.callback(self.node.destroy_node)
-            for running in reversed(self.running):
-                cleanup.callback(running.stop)
+            for running in self.running:
+                running.process.send_signal(signal.SIGINT)
+                cleanup.callback(running.wait)
 
     def _server_of(self, service: str) -> str:
         wanted = self.node.resolve_service_name(service)

@@ -82,7 +82,7 @@ def test_a_bad_value_at_start_gets_one_message(ros, value):
     assert message.startswith("error: gain")
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_closes_the_node_before_its_context(ros, how):
     node = start(ros)
     ros.call(Trigger, "gain")

@@ -130,13 +130,16 @@ def test_a_faulty_sensor_is_named_and_gives_no_wrench(ros):
     sensor.send(np.vstack([rest(), push("left")[:30]]), speed=3)
 
     def named(cause, send):
-        ros.until(lambda: send() or cause in reports.next()["message"])
+        def until(condition):
+            ros.until(lambda: send() or ros.spin(0.03) or condition())
+
+        until(lambda: cause in reports.latest.get("message", ""))
         wrenches.clear()
-        ros.until(lambda: send() or len(wrenches) > 20)
+        until(lambda: len(wrenches) > 20)
         assert not parts(wrenches[-5:]).any()
 
-    named("frozen", lambda: sensor.send(rest(0.5) + push("left")[30], speed=2, noisy=False))
-    named("exactly zero", lambda: sensor.send(rest(0.5) - OFFSET, speed=2, noisy=False))
+    named("frozen", lambda: sensor.send(rest(0.2) + push("left")[30], speed=2, noisy=False))
+    named("exactly zero", lambda: sensor.send(rest(0.2) - OFFSET, speed=2, noisy=False))
     other = Sensor(ros).connected()
 
     def both():

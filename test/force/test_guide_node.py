@@ -8,7 +8,6 @@ from statistics import median
 
 import pytest
 import yaml
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped, WrenchStamped
 from rclpy.qos import qos_profile_sensor_data as best_effort
 from spot_msgs.msg import EStopState, EStopStateArray
@@ -16,6 +15,7 @@ from std_msgs.msg import Bool, Empty
 
 from support.estop import released_estop
 from support.robots import SHARE
+from support.sensors import Diagnostics
 
 SHIPPED = SHARE / "config" / "guide"
 
@@ -27,7 +27,7 @@ class Bench:
         self.ros, self.name = ros, f"{prefix}/guide"
         self.force, self.frame, self.age = (0.0, 0.0, 0.0), "", 0.0
         self.heard = ros.listen(kind, f"{prefix}/{output}")
-        self.reports = ros.listen(DiagnosticArray, "/diagnostics")
+        self.reports = Diagnostics(ros, self.name)
         self.stop = ros.node.create_publisher(Empty, f"{prefix}/stop", best_effort)
         self.touch = ros.node.create_publisher(WrenchStamped, f"{prefix}/human_wrench", best_effort)
         self.word = ros.node.create_publisher(WrenchStamped, f"{prefix}/wrench_command", 10)
@@ -41,11 +41,7 @@ class Bench:
         return [getattr(message, "twist", message) for message in self.heard]
 
     def until_it_says(self, key, text):
-        def says():
-            own = [s for report in self.reports for s in report.status if s.name == self.name]
-            return own and text in {entry.key: entry.value for entry in own[-1].values}[key]
-
-        self.ros.until(says)
+        self.ros.until(lambda: text in self.reports.latest.get(key, ""))
 
     def drive(self, force=(20.0, 0.0, 0.0), count=15):
         self.force = (0.0, 0.0, 0.0)
@@ -166,13 +162,12 @@ def test_a_bad_wrench_stops_it_and_is_named(ros):
         bench.frame, bench.age = "", 0.0
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
-def test_a_word_alone_drives_it_and_a_signal_leaves_a_zero(ros, how):
+def test_a_word_alone_drives_it_and_a_signal_leaves_a_zero(ros):
     bench = Bench(ros, estop_topic="")
     bench.sender = bench.word
     bench.until_it_says("blocked_by", "nothing arrives on human_wrench")
     bench.drive()
-    bench.node.process.send_signal(how)
+    bench.node.process.send_signal(signal.SIGTERM)
     ros.until(lambda: bench.node.process.poll() == 0)
     bench.assert_ends_on_a_zero_and_is_silent()
 

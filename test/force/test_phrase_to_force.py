@@ -108,12 +108,11 @@ def test_a_cancelled_goal_ends_at_the_rate_limit(robot):
     robot.assert_within(25, 10)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_on_zero_and_a_mistyped_limit_is_pointed_out(ros, how):
+def test_a_signal_ends_on_zero_and_a_mistyped_limit_is_pointed_out(ros):
     robot = Sender(ros, max_forc=5, estop_topic="")
     assert "max_forc is no parameter, and is ignored: is it max_force?" in robot.node.log
     _, outcome = robot.begin_pushing()
-    assert robot.node.stop(how) == 0
+    assert robot.node.stop(signal.SIGTERM) == 0
     robot.until_zero()
     assert ros.result(outcome).result.message == "the node is shutting down"
 

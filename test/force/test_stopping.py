@@ -148,21 +148,19 @@ def test_spot_must_say_of_every_estop_that_it_is_released(sender):
     assert sender.cut_short(outcome).startswith(UNKNOWN)
 
 
-@pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGKILL])
-def test_a_repeating_estop_that_falls_silent_ends_the_push(ros, how):
+def test_a_repeating_estop_that_is_frozen_or_killed_ends_the_push(ros):
     estop = start_repeating(ros)
     sender = Sender(ros)
-    until_released(sender)
-    _, outcome = sender.begin_pushing()
-    ros.spin(0.3)
-    estop.process.send_signal(how)
-    try:
-        assert sender.cut_short(outcome).startswith(UNKNOWN)
-        assert sender.refusal().startswith(UNKNOWN)
-    finally:
-        estop.process.send_signal(signal.SIGCONT)
-    if how == signal.SIGSTOP:
+    for how in (signal.SIGSTOP, signal.SIGKILL):
         until_released(sender)
+        _, outcome = sender.begin_pushing()
+        ros.spin(0.3)
+        estop.process.send_signal(how)
+        try:
+            assert sender.cut_short(outcome).startswith(UNKNOWN)
+            assert sender.refusal().startswith(UNKNOWN)
+        finally:
+            estop.process.send_signal(signal.SIGCONT)
 
 
 @pytest.mark.parametrize("seconds", [0.4, pytest.param(4, marks=pytest.mark.soak)])

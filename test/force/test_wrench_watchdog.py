@@ -4,7 +4,6 @@ import sys
 import time
 
 import numpy as np
-import pytest
 from geometry_msgs.msg import WrenchStamped
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,7 +24,7 @@ class Bench:
             self.watchdog = ros.run([sys.executable, "-c", code, "--ros-args", "-p", "timeout:=1"])
         else:
             self.watchdog = ros.start("wrench_watchdog", **parameters)
-        ros.until(lambda: self.heard and self.sender.get_subscription_count())
+        ros.meet("wrench_watchdog")
 
     @property
     def forces(self):
@@ -42,12 +41,12 @@ class Bench:
 
     def push(self, force, age=0.0, becomes=None):
         expected = force if becomes is None else becomes
-        self.ros.until(lambda: self.send(force, age) or self.forces[-1] == expected)
+        self.ros.until(lambda: self.send(force, age) or self.forces[-1:] == [expected])
 
 
 def test_silence_brings_zero_and_the_force_returns_without_a_step(ros):
     bench = Bench(ros, recovery_rate=50)
-    assert set(bench.forces) == {0.0}
+    assert ros.until(lambda: set(bench.forces)) == {0.0}
     bench.push(10.0)
     assert bench.heard[-1].header.frame_id == "sensor"
     ros.until(lambda: bench.forces[-1] == 0)
@@ -60,8 +59,7 @@ def test_silence_brings_zero_and_the_force_returns_without_a_step(ros):
     assert any(0 < force < 10 for force in bench.forces)
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
-def test_a_broken_or_stale_command_becomes_zero_and_so_does_its_own_shutdown(ros, how):
+def test_a_broken_or_stale_command_becomes_zero_and_so_does_its_own_shutdown(ros):
     bench = Bench(ros, timeout=1)
     for force, age in [(7.0, 10), (7.0, -10), (math.nan, 0), (math.inf, 0)]:
         bench.push(5.0)
@@ -71,7 +69,7 @@ def test_a_broken_or_stale_command_becomes_zero_and_so_does_its_own_shutdown(ros
     assert max(bench.forces) == 5
 
     bench.push(5.0)
-    assert bench.watchdog.stop(how) == 0
+    assert bench.watchdog.stop(signal.SIGHUP) == 0
     ros.until(lambda: bench.forces[-1] == 0)
 
 
@@ -92,22 +90,16 @@ def test_it_holds_its_own_limits_and_sends_zero_while_two_are_sending(ros):
     bench.push(20.0)
 
 
-def test_its_own_estop_holds_back_any_sender(ros):
-    estop = released_estop(ros)
-    bench = Bench(ros, timeout=1, estop_topic="emergency_stop")
-    bench.push(5.0)
-    estop.publish(Bool(data=True))
-    bench.push(5.0, becomes=0)
-    ros.until(lambda: "the emergency stop is on" in bench.watchdog.log)
-
-
-def test_a_press_between_two_commands_does_not_wait_for_the_next(ros):
+def test_its_own_estop_does_not_wait_for_the_next_command_and_holds_back_any_sender(ros):
     estop = released_estop(ros)
     bench = Bench(ros, timeout=1, estop_topic="emergency_stop")
     bench.push(5.0)
     estop.publish(Bool(data=True))
     ros.until(lambda: bench.forces[-1] == 0)
-    assert bench.watchdog.stop() == 0
+    bench.heard.clear()
+    ros.until(lambda: bench.send(5.0) or len(bench.heard) > 5)
+    assert set(bench.forces) == {0}
+    ros.until(lambda: bench.send(5.0) or "the emergency stop is on" in bench.watchdog.log)
     assert "fell silent" not in bench.watchdog.log
 
 

@@ -25,7 +25,7 @@ def start_stand_in(ros, robot, namespace, direction="forward", prefix=(), env=No
     return ros.run(command, env={"PYTHONPATH": str(ROOT / "test"), **(env or {})})
 
 
-def start_planned(ros, env=None, **arguments):
+def start_planned(ros, env=None, without=(), **arguments):
     return {
         node.executable: ros.start(
             node.executable,
@@ -35,6 +35,7 @@ def start_planned(ros, env=None, **arguments):
             **node.overrides,
         )
         for node in plan(arguments)
+        if node.executable not in without
     }
 
 

@@ -141,13 +141,18 @@ class Diagnostics:
         self._ros, self._node = ros, node
         self._reports = ros.listen(DiagnosticArray, "/diagnostics")
 
+    @property
+    def latest(self):
+        """The node's last report, as its values and its "message". Empty before the first."""
+        for report in reversed(self._reports):
+            if (status := report.status[0]).name.endswith(self._node):
+                values = {entry.key: entry.value for entry in status.values}
+                return values | {"message": status.message}
+        return {}
+
     def next(self):
-        """The node's next report, as its values and its "message"."""
         self._reports.clear()
-        status = self._ros.until(
-            lambda: [r.status[0] for r in self._reports if r.status[0].name.endswith(self._node)]
-        )[-1]
-        return {entry.key: entry.value for entry in status.values} | {"message": status.message}
+        return self._ros.until(lambda: self.latest)
 
     def until(self, condition):
         return self._ros.until(lambda: condition(report := self.next()) and report)

@@ -1,7 +1,8 @@
 """python -m support.stand_in ROBOT NAMESPACE DIRECTION: a robot's driver, as its topics show it.
 
 Topics, types, QoS, rates and frames are the real driver's. Someone pushes the robot in DIRECTION
-every few seconds, and a mobile robot is told to drive but does not move.
+every two seconds, from when its force has a listener. A mobile robot is told to drive but does not
+move.
 """
 
 import signal
@@ -31,7 +32,7 @@ from tf2_msgs.msg import TFMessage
 from force_language.vocabulary import unit_vector
 from nonverbal_common.ros.node import LATCHED
 
-PUSH_EVERY, PUSH_LASTS, PUSH_NEWTONS = 3.0, 1.0, 15.0
+PUSH_EVERY, PUSH_LASTS, PUSH_NEWTONS = 1.9, 0.6, 15.0
 OFFSET = np.array([4.0, -7.0, 22.0])
 WRIST = Rotation.from_euler("xyz", [170, 20, 100], degrees=True)
 HALF_TURN = Rotation.from_euler("z", 180, degrees=True)
@@ -129,6 +130,8 @@ def main(robot, namespace, direction):
     node = rclpy.create_node("driver", namespace=namespace)
     topics = topics_of(robot, namespace)
     publishers = [node.create_publisher(t.kind, t.name, t.qos) for t in topics]
+    while not publishers[0].get_subscription_count():
+        time.sleep(0.02)
     due, start, way = [0.0] * len(topics), time.time(), unit_vector(direction)
     while True:
         index = due.index(seconds := min(due))

@@ -20,16 +20,21 @@ table ip loss {
     chain out { type filter hook postrouting priority 0; oifname lan numgen random mod 10 0 drop; }
 }
 """
-PUSH_FOR_EVER = """
-import signal, time, rclpy
+PUSH_AND_TALK = """
+import itertools, signal, time, rclpy
 from geometry_msgs.msg import WrenchStamped
+from std_msgs.msg import String
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
-commands = rclpy.create_node("sender").create_publisher(WrenchStamped, "/arm/wrench_command", 1)
+node = rclpy.create_node("sender")
+commands = node.create_publisher(WrenchStamped, "/arm/wrench_command", 1)
+sentences = node.create_publisher(String, "/j100_0001/command", 100)
 command = WrenchStamped()
 command.wrench.force.x = 5.0
-while True:
+for count in itertools.count():
     commands.publish(command)
+    if count % 100 == 0:
+        sentences.publish(String(data="quickly up"))
     time.sleep(0.01)
 """
 
@@ -79,7 +84,8 @@ def hosts():
         yield hosts | {"switch": switch}
 
 
-def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros):
+@pytest.mark.parametrize("outage", [4, pytest.param(10, marks=pytest.mark.soak)])
+def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros, outage):
     def start(executable, namespace, host="workstation"):
         script = SHARE.parents[1] / "lib" / "nonverbal_hri" / executable
         arguments = ["-r", f"__ns:=/{namespace}", "--params-file", parameter_file("jackal")]
@@ -99,11 +105,13 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
     listeners = {name: start("force_to_phrase", name) for name in PUSHED}
     monitor = start("state_monitor", "j100_0001")
     watchdog = start("wrench_watchdog", "arm", host="j100_0001")
-    sender = [*hosts["workstation"].prefix, sys.executable, "-c", PUSH_FOR_EVER]
+    speaker = start("phrase_to_force", "j100_0001", host="j100_0001")
+    sender = [*hosts["workstation"].prefix, sys.executable, "-c", PUSH_AND_TALK]
     ros.run(sender, env=ON_THE_LAB_NETWORK)
     for name, direction in PUSHED.items():
         start_stand_in(ros, "jackal_jazzy", name, direction, hosts[name].prefix, ON_THE_LAB_NETWORK)
     hear_more(1, *PUSHED)
+    ros.until(lambda: "understood" in speaker.log)
 
     for name in PUSHED:
         hosts[name].shell("nft -f -", LOSE_A_TENTH)
@@ -116,15 +124,17 @@ def test_two_robots_keep_apart_through_packet_loss_and_a_dropped_link(hosts, ros
     ros.until(lambda: time.time() - watchdog.log_file.stat().st_mtime > 1.1)
     zeros, silences = watchdog.log.count("sending zero"), silences_noticed()
     hosts["switch"].shell("ip link set j100_0001 nomaster")
-    returns_at = time.monotonic() + 10
+    returns_at = time.monotonic() + outage
     ros.until(lambda: watchdog.log.count("sending zero") > zeros and silences_noticed() > silences)
     ros.spin(0.5)  # for a push that the drop cut short
     cut_off = said("j100_0001")
     hear_more(2, "j100_0002")
     ros.spin(returns_at - time.monotonic())
     assert said("j100_0001") == cut_off
+    too_late = speaker.log.count("refused: it was sent")
     hosts["switch"].shell("ip link set j100_0001 master bridge")
     hear_more(2, *PUSHED)
+    ros.until(lambda: speaker.log.count("refused: it was sent") > too_late)
 
     assert {name: set(said(name)) for name in PUSHED} == {n: {d} for n, d in PUSHED.items()}
     ros.until(lambda: monitor.log.split()[-1] == "stuck")
