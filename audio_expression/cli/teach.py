@@ -48,7 +48,7 @@ def command(
         backend = LocalBackend(profiles, profile, states, learner, load_voice(playback.voice))
         places = Places(data_folder("page") / "local", served_for=profile if name else "")
         flow = Teaching(backend, places, teaching_labels(page_settings.labels))
-        server = page_server(flow, page_settings, [Clip(s, backend.voice) for s in states.sounds])
+        server = page_server(flow, page_settings, [Clip(states.sounds[0], backend.voice)])
         if refine or restart:
             backend.start(profile, refine=refine, restart=restart)
         server.run_as_command()

@@ -171,8 +171,9 @@ class Teaching:
         if profile.pooled:
             rename = Button(action="rename", label=labels.teach_own, style="primary", dialog=naming)
         undo = [Button(action="reopen", label=labels.undo_last)] if now.ended_by else []
+        marks = dict.fromkeys(profile.not_learned, labels.not_learned)
         samples = tuple(
-            choice(state, meaning, labels, labels.not_learned * (state in profile.not_learned))
+            choice(state, meaning, labels, marks.get(state, ""))
             for state, meaning in now.meanings.items()
         )
         return Screen(

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 from audio_expression.learners import Answer, Learner, LearnerSettings
@@ -106,12 +105,9 @@ class Lesson:
         asking = self.journal.asking
         return Question(asking.id, len(self.journal.answers) + 1, asking.sound) if asking else None
 
-    @cached_property
+    @property
     def progress(self) -> float:
-        """Below 1 while a question is open, even one that the learner would no longer ask.
-
-        It is kept until the next change, as a page asks for it again and again.
-        """
+        """Below 1 while a question is open, even one that the learner would no longer ask."""
         return 1.0 if self.outcome else min(self._learner.progress, 0.95)
 
     @property
@@ -188,4 +184,3 @@ class Lesson:
         journal = self.journal.model_copy(update=changes)
         self._save(journal)
         self.journal = journal
-        vars(self).pop("progress", None)
