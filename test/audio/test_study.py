@@ -82,7 +82,7 @@ def test_the_export_has_the_columns_of_the_published_data(folder):
 
 
 def test_orders_are_balanced_among_those_who_finish(folder):
-    visitor = open_study(folder)
+    visitor = open_study(write_script(folder, changes=[("questions: 0", "questions: 2")]))
     for ending in ("finish", "keep", "erase", "finish", "finish"):
         visitor.step_until(THANKS if ending == "finish" else "Teach the robot")
         if ending != "finish":

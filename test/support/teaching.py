@@ -13,6 +13,7 @@ from audio_expression.page.app import DEVICE_COOKIE, STATIC, device_id, routes
 from audio_expression.page.labels import teaching_labels
 from audio_expression.page.local import LocalBackend
 from audio_expression.page.places import Places
+from audio_expression.page.screens import Action
 from audio_expression.page.teaching import Teaching
 from audio_expression.profiles import Profiles
 from audio_expression.study.export import export_study
@@ -76,16 +77,20 @@ class Visitor:
 
     def step(self, opinions=USUAL):
         """Do what a willing participant does on this screen."""
-        screen = self.place
-        if screen.choices:
-            state = opinions[screen.clips[screen.id].sound.bend]
-            return self.press("answer", state=state, confidence=9)
-        replies = {item.id: item.choices[0] if item.choices else "=1+1" for item in screen.items}
-        return self.press(screen.buttons[-1].action, replies=replies)
+        return self.press(**willing_action(self.place, opinions))
 
     def step_until(self, title, opinions=USUAL):
-        while self.place.title != title:
-            self.step(opinions)
+        """It only gets a test to its scene, so it spares the HTTP."""
+        while (screen := self.place).title != title:
+            self.flow.act(self.device, Action(screen=screen.id, **willing_action(screen, opinions)))
+
+
+def willing_action(screen, opinions):
+    if screen.choices:
+        state = opinions[screen.clips[screen.id].sound.bend]
+        return {"name": "answer", "state": state, "confidence": 9}
+    replies = {item.id: item.choices[0] if item.choices else "=1+1" for item in screen.items}
+    return {"name": screen.buttons[-1].action, "replies": replies}
 
 
 def write_script(folder, learners=("bayes", "ucb1-informed"), changes=()):
