@@ -138,7 +138,7 @@ def ours(wrenches: Array) -> Array:
     felt = detector.human
     guide.step(-0.5)  # its second with hands off is over as the run begins
     twists = []
-    for row, wrench in enumerate(np.hstack([felt.force, felt.torque])):
+    for row, wrench in enumerate(felt.wrench):
         guide.feel(wrench, row * PERIOD)
         twists.append(guide.step(row * PERIOD))
     return np.array(twists)

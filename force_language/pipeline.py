@@ -46,6 +46,7 @@ class Pipeline:
         self.detector = Detector(settings)
         self.reframed = Samples(np.empty(0), np.empty(0), np.empty((0, 3)))
         """The latest samples, in the frame that words refer to."""
+        # Plain `ContactSettings` get the defaults of the rest.
         self._settings = PipelineSettings.model_construct(**dict(settings or ()))
         self._reframer = Reframer(self._settings, transforms or Transforms())
         self._monitor, self._taps = FaultMonitor(), DoubleTapDetector()

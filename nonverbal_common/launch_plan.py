@@ -8,13 +8,13 @@ from nonverbal_common.storage import user_path
 
 ARGUMENTS = {
     "namespace": ("", "The robot's namespace."),
-    "params_file": ("", "A ROS parameter file, such as your copy of one in config/."),
+    "params_file": ("", "A parameter file, such as your copy of one in config/."),
     "use_sim_time": ("false", "Follow /clock."),
     "force": ("true", "Start force_to_phrase and phrase_to_force."),
     "sound": ("true", "Start sound_bandit."),
-    "monitor": ("false", "Start state_monitor. Leave it off if you publish robot_state yourself."),
+    "monitor": ("false", "Start state_monitor, which publishes robot_state."),
     "page": ("false", "Start teaching_page."),
-    "console": ("false", "Start force_console, a page from which the robot can be moved."),
+    "console": ("false", "Start force_console, a page that can move the robot."),
     "topic": ("", "The force topic, in place of the parameter file's."),
     "model": ("", "A force model's file, in place of the shipped one."),
     "person": ("", "A person's force calibration, by name."),
@@ -39,7 +39,7 @@ class Planned:
     executable: str
     namespace: str
     parameter_files: list[str]
-    overrides: dict[str, str | bool]
+    overrides: Mapping[str, str | bool]
 
 
 def plan(given: Mapping[str, str]) -> list[Planned]:

@@ -15,8 +15,8 @@ from force_language.motion.guidance import Guide, GuideSettings
 from force_language.ros.messages import stamp, vector
 from nonverbal_common.ros.sandbox import Sandbox, sandbox
 
-TRIALS = 200
-REST = 2.5  # s, for the filter to learn the bias and for `guide` to arm
+TRIALS, RATE_HZ = 200, 100
+REST = 1.5  # s, for `guide` to arm
 MARK = 0.003  # rad/s: how much a marked sample must change the turn in one step
 
 # The least that any Python node could take, with the same hop in and the same hop out.
@@ -36,9 +36,9 @@ rclpy.spin(node)
 """
 
 
-def latencies_ms(ros: Sandbox, topic: str, rate_hz: float) -> list[float]:
+def latencies_ms(ros: Sandbox) -> list[float]:
     """During a steady push, the time from the first sample of a brief twist to the turn."""
-    sensor = ros.node.create_publisher(WrenchStamped, topic, 100)
+    sensor = ros.node.create_publisher(WrenchStamped, "human_wrench", 100)
     turns: list[tuple[float, float]] = []
     ros.node.create_subscription(
         Twist, "cmd_vel", lambda twist: turns.append((time.perf_counter(), twist.angular.z)), 100
@@ -47,7 +47,7 @@ def latencies_ms(ros: Sandbox, topic: str, rate_hz: float) -> list[float]:
     ros.until(sensor.get_subscription_count)
     rng, marks, began = np.random.default_rng(0), {}, time.perf_counter()
     for sample in itertools.count():
-        t = sample / rate_hz
+        t = sample / RATE_HZ
         ros.spin(began + t - time.perf_counter())
         trial, phase = divmod(t - REST - 1, 0.113)  # out of step with any node's timer
         if trial >= TRIALS:
@@ -82,9 +82,9 @@ def measure(folder: Path) -> Iterator[Row]:
 
     with sandbox(folder) as ros:
         ros.run([sys.executable, "-c", RELAY])
-        relay = np.percentile(latencies_ms(ros, "human_wrench", 100), 99)
+        relay = np.percentile(latencies_ms(ros), 99)
     with sandbox(folder) as ros:
         ros.start("guide", estop_topic="")
-        slowest = np.percentile(latencies_ms(ros, "human_wrench", 100), 99)
+        slowest = np.percentile(latencies_ms(ros), 99)
     work = "`human_wrench` at 100 Hz to `cmd_vel`, 99th percentile"
     yield Row(work, "node", slowest, "ms", relay, "a bare relay")

@@ -1,1 +1,1 @@
-"""From a phrase to a force that a robot can play: its limits, its playback and its picture."""
+"""Forces and velocities for a robot: profiles, their playback, the watchdog and the guide."""

@@ -32,7 +32,7 @@ LINEAR, YAW = slice(0, 3), slice(3, 4)
 
 class AdmittanceSettings(Settings):
     drive: Literal["differential", "holonomic", "arm"] = setting(
-        "differential", "How the robot moves. A sideways push steers a differential base."
+        "differential", "How the robot can move."
     )
     damping: float = setting(
         63.0, "Force for each m/s. Raise it for a slower robot.", unit="N s/m", within=(30, 5000)

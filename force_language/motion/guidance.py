@@ -7,7 +7,7 @@ import numpy as np
 
 from force_language.motion.admittance import Admittance, AdmittanceSettings, effort_of
 from force_language.motion.intent import LoadDetector, PushGate
-from force_language.motion.profile import TURN_LEVER
+from force_language.motion.playback import AS_FORCE
 from nonverbal_common.arrays import Array
 from nonverbal_common.settings import setting
 from nonverbal_common.topic_names import Topic, TopicOrNone
@@ -24,16 +24,16 @@ class GuideSettings(AdmittanceSettings):
     cmd_vel_topic: Topic = setting("cmd_vel", "Where the velocity is sent.")
     stamped: bool = setting(False, "Send TwistStamped in place of Twist.")
     estop_topic: TopicOrNone = setting(
-        "emergency_stop", "The e-stop: a Bool, or Spot's EStopStateArray. Empty runs without one."
+        "emergency_stop", "The e-stop's topic. Empty runs without one."
     )
     hold_topic: TopicOrNone = setting(
-        "", "A button to hold down: a Bool that repeats true at 5 Hz or more. May be empty."
+        "", "An optional button: a Bool that repeats true at 5 Hz or more while held."
     )
     handle_behind: bool = setting(
-        False, "The handle is behind a differential base's centre, so a push left turns it right."
+        False, "The handle is behind the base's centre, so a push left turns it right."
     )
     timeout: float = setting(
-        0.15, "Silence of an input after which it brakes.", unit="s", within=(0.03, LOST_AFTER)
+        0.15, "Silence that brakes it. Lower is safer.", unit="s", within=(0.03, LOST_AFTER)
     )
 
 
@@ -58,8 +58,7 @@ class WrenchInput:
 
     @property
     def active(self) -> bool:
-        size = math.hypot(*self.wrench[:3], *self.wrench[3:] / TURN_LEVER)
-        return size > self._settings.deadband
+        return math.hypot(*self.wrench * AS_FORCE) > self._settings.deadband
 
     def accept(self, wrench: Array, now: float, frame: str, age: float) -> bool:
         if fault := self._fault(wrench, frame, age):

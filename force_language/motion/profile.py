@@ -23,10 +23,10 @@ HOLD_RAMPS_SECONDS = 1.0
 
 class Limits(Settings):
     max_force: float = setting(
-        25.0, "The most force that a profile may ask for", unit="N", within=(0.1, 1000), live=True
+        25.0, "The most force to ask for. Start low.", unit="N", within=(0.1, 1000), live=True
     )
     max_force_rate: float = setting(
-        200.0, "How fast the force may change", unit="N/s", within=(1, 100_000), live=True
+        200.0, "Fastest change; lower is softer.", unit="N/s", within=(1, 100_000), live=True
     )
 
 
@@ -75,20 +75,17 @@ class ForceProfile:
 
     def at(self, seconds: ArrayLike) -> Array:
         """The force at one time, or a row for each of several. After the end it is zero."""
-        return self._interpolated(seconds, *self.force.T)
+        return self.wrench_at(seconds)[..., :3]
 
     def wrench_at(self, seconds: ArrayLike) -> Array:
         """As `at`, with the torque after the force."""
-        return self._interpolated(seconds, *self.force.T, *self.torque.T)
+        times, axes = np.asarray(seconds, float), (*self.force.T, *self.torque.T)
+        return np.stack([np.interp(times, self.t, axis) for axis in axes], axis=-1)
 
     def as_turn(self, sign: int) -> "ForceProfile":
         """This push as a torque about z. A sign of 1 turns left."""
         torque = np.outer(np.linalg.norm(self.force, axis=1), [0, 0, sign * TURN_LEVER])
         return replace(self, force=np.zeros_like(self.force), torque=torque)
-
-    def _interpolated(self, seconds: ArrayLike, *axes: Array) -> Array:
-        times = np.asarray(seconds, float)
-        return np.stack([np.interp(times, self.t, axis) for axis in axes], axis=-1)
 
 
 def limited_profile(

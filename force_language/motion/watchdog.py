@@ -23,7 +23,7 @@ class WatchdogSettings(Settings):
     )
     max_age: float = setting(
         0.1,
-        "Commands stamped further than this from the watchdog's clock are not passed on.",
+        "How far a stamp may be from the clock. Raise it for a slow link.",
         unit="s",
         within=(0.005, 10),
         live=True,
@@ -39,19 +39,19 @@ class WatchdogSettings(Settings):
     )
     max_force_rate: float = setting(
         DEFAULT_LIMITS.max_force_rate,
-        "How fast the force may change, but for a drop to zero. The torque keeps pace with it.",
+        "The force's fastest change, but for a drop to zero. Torque keeps pace.",
         unit="N/s",
         within=(1, 100_000),
     )
     recovery_rate: float = setting(
         200.0,
-        "How fast the force rises when commands begin or resume in mid-push.",
+        "How fast the force returns in mid-push. Lower is softer.",
         unit="N/s",
         within=(1, 10_000),
         live=True,
     )
     estop_topic: TopicOrNone = setting(
-        "", "An emergency stop of its own, for senders that obey none. Empty: it has none."
+        "", "An optional e-stop of its own, for senders that obey none."
     )
 
 

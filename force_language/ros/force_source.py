@@ -21,7 +21,7 @@ from nonverbal_common.arrays import Array
 from nonverbal_common.ros.topics import EVENTS, SENSOR
 
 SILENCE = 1.5  # s without a usable sample that end a stream; the detector bridges shorter gaps
-QUEUE_SHARE = 0.1  # the rest is for the time that a batch takes, and for a late timer
+QUEUE_SHARE = 0.1  # of the queue may fill between two reads; the rest is for a read that is late
 MAX_PIECES = 4
 OWN_OUTPUTS = ("human_wrench", "wrench_command", "wrench_reference")
 
@@ -54,16 +54,12 @@ class ForceSource:
 
     def read(self, period: float = math.inf) -> Iterator[list[Utterance]]:
         """Feed what has come, `period` seconds at a time, and give the phrases of each piece."""
-        before, runs = self.newest, self._take()
-        for run in runs:
+        for run in self._take():
+            pieces = _split(run, period, since=self.newest)
             self.newest = float(run.received[-1])
-            periods = (self.newest - max(before, run.received[0] - period)) / period
-            count = min(max(round(periods), 1), len(run)) if math.isfinite(periods) else 1
-            # Each piece costs a whole feed, so a backlog goes in one, or it would only grow.
-            ends = [len(run) * index // count for index in range(1, count + 1)[-MAX_PIECES:]]
-            for start, end in pairwise([0, *ends]):
+            for piece in pieces:
                 try:
-                    said = self.pipeline.feed(run if count == 1 else run[start:end])
+                    said = self.pipeline.feed(piece)
                 except NoTransform as error:
                     self._no_transform = str(error)
                     continue
@@ -128,3 +124,13 @@ class ForceSource:
     def _stream_time(self) -> float:
         """Seconds that pass as fast as the stream's do."""
         return (self._clock and self._clock.now) or time.monotonic()
+
+
+def _split(run: Samples, period: float, since: float) -> list[Samples]:
+    """A piece for each period that has passed. Each costs a whole feed, so a backlog is one."""
+    periods = (run.received[-1] - max(since, run.received[0] - period)) / period
+    count = min(round(periods), len(run)) if math.isfinite(periods) else 1
+    if count <= 1:
+        return [run]
+    ends = [len(run) * index // count for index in range(1, count + 1)[-MAX_PIECES:]]
+    return [run[start:end] for start, end in pairwise([0, *ends])]

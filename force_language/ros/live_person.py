@@ -23,8 +23,8 @@ from force_language.training.prompting import Person
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
-POLL = 0.04
-PATIENCE = 15.0  # DDS can take 6 s to deliver
+POLL = 0.04  # s
+PATIENCE = 15.0  # s; DDS can take 6 s to deliver
 
 
 @contextmanager

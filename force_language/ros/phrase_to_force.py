@@ -26,9 +26,9 @@ from nonverbal_common.ros.interlock import Interlock, StopTopic
 from nonverbal_common.ros.node import Health, SuiteNode
 from nonverbal_common.ros.topics import MatchedSubscription, Received
 
-FEEDBACK_PERIOD = 0.05
-LAST_RESULT_TIME = 0.2
-ESTOP_SEARCH = 4.0  # DDS can take 3 s to discover a publisher that was there all along
+FEEDBACK_PERIOD = 0.05  # s
+LAST_RESULT_TIME = 0.2  # s
+ESTOP_SEARCH = 4.0  # s; DDS can take 3 s to discover a publisher that was there all along
 MAX_WAITING = 100  # sentences
 MAX_SENTENCE_AGE = 2.0  # s; DDS holds a message back while its link is down
 CLOSING = "the node is shutting down"

@@ -24,18 +24,14 @@ class ForceToPhraseSettings(ModelSettings, ListeningSettings):
 
 class PhraseToForceSettings(WordSettings, TransformSettings, Limits, ModelSettings):
     frame: str = setting("", "The frame that words refer to.")
-    command_frame: str = setting(
-        "", "The frame to send wrenches in, through tf; empty for the same as `frame`."
-    )
+    command_frame: str = setting("", "The frame to send wrenches in, through tf. Empty: `frame`.")
     rate: float = setting(100.0, "How often a wrench is sent.", unit="Hz", within=(40, 1000))
     estop_topic: TopicOrNone = setting(
-        "emergency_stop",
-        "A Bool, or Spot's EStopStateArray. Nothing is applied unless it is known to be released."
-        " Empty: run without an emergency stop.",
+        "emergency_stop", "The e-stop's topic. Empty runs without one."
     )
     resist_force: float = setting(
         4.0,
-        "A person who pushes back harder than this ends the request. Raise it for firm guidance.",
+        "A push back this hard ends the request. Raise it for firm guidance.",
         unit="N",
         within=(0.5, 1000),
         live=True,

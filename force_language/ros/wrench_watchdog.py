@@ -18,7 +18,7 @@ from nonverbal_common.ros.topics import Delivery
 # Best effort, so that DDS never resends an old command once a link returns. More than one deep, or
 # the messages of one sender could hide those of another.
 COMMANDS = Delivery(reliable=False).profile(depth=5)
-PROBLEM_SHOWN_FOR = 5.0
+PROBLEM_SHOWN_FOR = 5.0  # s
 
 
 class WrenchWatchdog(SuiteNode[WatchdogSettings]):

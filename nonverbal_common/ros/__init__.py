@@ -1,1 +1,1 @@
-"""What every node shares: its main, its parameters and its diagnostics."""
+"""What every node shares: its main, parameters, diagnostics, subscriptions and interlock."""

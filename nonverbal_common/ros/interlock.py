@@ -21,7 +21,7 @@ from nonverbal_common.interlock import (
 from nonverbal_common.ros.node import SuiteNode
 from nonverbal_common.ros.topics import LATCHED_ONLY, STATE, Delivery, MatchedSubscription
 
-POLL_PERIOD = 0.05
+POLL_PERIOD = 0.05  # s
 DEPTH = 1000  # a press must not be pushed out of the queue by another publisher's messages
 
 
@@ -125,6 +125,7 @@ class Interlock:
         self._node, self._on_block, self._kind = node, on_block, kind
         self._switch = SwitchInput(node, topic, kind) if topic else None
         self.position = Position.UNKNOWN if topic else None
+        """The switch's, as last polled. None without a switch."""
         self._clocks = ClockMonitor()
         self._open, self._reported = False, ""
         node.every(POLL_PERIOD, self._watch)

@@ -4,10 +4,11 @@ from typing import Any
 
 from ament_index_python import get_package_share_path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchContext, LaunchDescription
 from nonverbal_common.launch_plan import ARGUMENTS, Planned, plan
 
 CONFIG = get_package_share_path("nonverbal_hri") / "config"

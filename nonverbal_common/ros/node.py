@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.timer import Timer
 
@@ -32,7 +34,8 @@ class SuiteNode(Node, Generic[S]):
     def __init__(self, name: str, settings: type[S]) -> None:
         super().__init__(name)
         logging.getLogger().addHandler(_ToRosLog(self))
-        self.settings = declare_settings(self, settings, self._change_settings)
+        self.settings = declare_settings(self, settings)
+        self.add_on_set_parameters_callback(self._change_settings)
         self.stopped = False
         self._wake = self.create_guard_condition(lambda: None)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -79,10 +82,6 @@ class SuiteNode(Node, Generic[S]):
 
         self.create_service(kind, name, respond)
 
-    def _change_settings(self, settings: S) -> None:
-        self.reconfigure(settings)
-        self.settings = settings
-
     def report_health(self) -> None:
         """Publish `health` now. This also happens once a second."""
         health = self.health()
@@ -96,6 +95,17 @@ class SuiteNode(Node, Generic[S]):
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
+
+    def _change_settings(self, parameters: list[Parameter]) -> SetParametersResult:
+        changes = {p.name: p.value for p in parameters if p.name in self.settings.specs()}
+        try:
+            if changes:
+                settings = self.settings.changed(**changes)
+                self.reconfigure(settings)
+                self.settings = settings
+        except NonverbalError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
 
 
 class _ToRosLog(logging.Handler):

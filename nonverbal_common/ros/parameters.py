@@ -1,29 +1,19 @@
 """ROS parameters made from a `Settings` class."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
-from rcl_interfaces.msg import (
-    FloatingPointRange,
-    IntegerRange,
-    ParameterDescriptor,
-    SetParametersResult,
-)
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
-from rclpy.parameter import Parameter
 
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.rclpy_internals import parameter_overrides
 from nonverbal_common.settings import S, Settings
 
 
-def declare_settings(node: Node, group: type[S], on_change: Callable[[S], None]) -> S:
-    """Declare a parameter per setting, and return the settings that the node was started with.
-
-    `on_change` gets the new settings when a live one is set. It may refuse them by raising.
-    """
+def declare_settings(node: Node, group: type[S]) -> S:
+    """Declare a parameter per setting, and return the settings that the node was started with."""
     values = {}
     for name, field in group.model_fields.items():
         default = list(field.default) if isinstance(field.default, tuple) else field.default
@@ -32,23 +22,8 @@ def declare_settings(node: Node, group: type[S], on_change: Callable[[S], None])
         except ParameterException as error:
             raise NonverbalError(f"{name}: {error.args[0]}") from None
         values[name] = default if value is None else value
-    current = group(**values)
     _warn_of_misspellings(node, group)
-
-    def apply(parameters: list[Parameter]) -> SetParametersResult:
-        nonlocal current
-        changes = {p.name: p.value for p in parameters if p.name in group.model_fields}
-        try:
-            if changes:
-                changed = current.changed(**changes)
-                on_change(changed)
-                current = changed
-        except NonverbalError as error:
-            return SetParametersResult(successful=False, reason=str(error))
-        return SetParametersResult(successful=True)
-
-    node.add_on_set_parameters_callback(apply)
-    return current
+    return group(**values)
 
 
 def _warn_of_misspellings(node: Node, group: type[Settings]) -> None:
@@ -69,11 +44,9 @@ def _descriptor(group: type[Settings], name: str) -> ParameterDescriptor:
         descriptor.additional_constraints = "one of " + ", ".join(get_args(kind))
     if spec.low is not None and spec.high is not None:
         if kind is int:
-            descriptor.integer_range = [
-                IntegerRange(from_value=int(spec.low), to_value=int(spec.high), step=1)
-            ]
+            span = IntegerRange(from_value=int(spec.low), to_value=int(spec.high), step=1)
+            descriptor.integer_range = [span]
         else:
-            descriptor.floating_point_range = [
-                FloatingPointRange(from_value=float(spec.low), to_value=float(spec.high))
-            ]
+            span = FloatingPointRange(from_value=float(spec.low), to_value=float(spec.high))
+            descriptor.floating_point_range = [span]
     return descriptor

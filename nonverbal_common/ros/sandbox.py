@@ -27,7 +27,7 @@ from rclpy.qos import QoSProfile
 
 from nonverbal_common.ros.isolation import LOOPBACK_ONLY, WAYS_OUT
 
-PATIENCE = 60.0
+PATIENCE = 60.0  # s
 SANDBOX_DOMAINS = range(60, 96)  # labs count up from 0
 QUICK_DISCOVERY = Path(__file__).with_name("quick_discovery.xml")
 

@@ -14,7 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from nonverbal_common.errors import NonverbalError
 from nonverbal_common.ros.rclpy_internals import NO_QOS_WARNINGS, Info, take_all, with_info
 
-MATCH_PERIOD = 0.25
+MATCH_PERIOD = 0.25  # s
 
 
 class Delivery(NamedTuple):

@@ -17,7 +17,7 @@ from visualization_msgs.msg import MarkerArray
 
 from force_language.recordings.topics import force_topic
 from force_language.ros.batch_subscription import DEPTH, BatchSubscription, time_between_ticks
-from force_language.ros.messages import stamp
+from force_language.ros.messages import stamp, wrench_array
 from nonverbal_common.bags import Bag
 from nonverbal_common.errors import NonverbalError
 from support.data import real_data
@@ -81,8 +81,7 @@ def test_a_push_comes_out_on_every_topic(ros):
 
 
 def parts(messages):
-    vectors = [(each.wrench.force, each.wrench.torque) for each in messages]
-    return np.array([[a.x, a.y, a.z, b.x, b.y, b.z] for a, b in vectors])
+    return np.array([*map(wrench_array, messages)])
 
 
 def test_the_persons_wrench_twists_and_a_double_tap_that_stops(ros):

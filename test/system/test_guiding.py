@@ -17,6 +17,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Empty, String
 from std_srvs.srv import SetBool
 
+from force_language.ros.messages import seconds_of
 from force_language.simulation.robot import GRIP, SENSOR_POSITION
 from support.robots import SHARE, parameter_file
 
@@ -88,9 +89,8 @@ class Lab:
         self.hand = Point(x=x + SENSOR_POSITION[0] + ahead, y=y + left)
 
     def _note_state(self, odometry):
-        stamp, place = odometry.header.stamp, odometry.pose.pose.position
-        twist = odometry.twist.twist
-        at = stamp.sec + stamp.nanosec / 1e9
+        place, twist = odometry.pose.pose.position, odometry.twist.twist
+        at = seconds_of(odometry.header.stamp)
         self.states.append(State(at, place.x, place.y, twist.linear.x, twist.angular.z))
 
     def _touch(self):
