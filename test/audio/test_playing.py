@@ -23,13 +23,16 @@ def play(pulse, *arguments):
     return done.stdout
 
 
-def test_play_sounds_a_state_to_its_end(pulse):
+def test_play_sounds_a_state_to_its_end_as_often_as_it_is_named(pulse, tmp_path):
+    (quick := tmp_path / "quick.yaml").write_text(
+        "{states: {stuck: Help}, parameters: {bpm: 300, bpl: 4, bend: down}}"
+    )
     with pulse.recording() as recording:
-        said = play(pulse, "stuck", "--voice", "spot")
+        said = play(pulse, "stuck", "stuck", "--voice", "spot", "--vocabulary", quick)
         recording.catch_up()
-    assert said == "stuck: 180 bpm, 4 beeps, down\n"
-    _, loop = loops(recording.samples)[-1]  # any before it had a gap
-    assert recognise(loop, "spot") == (180, 4, "down")
+    assert said == 2 * "stuck: 300 bpm, 4 beeps, down\n"
+    *earlier, (_, loop) = loops(recording.samples)  # an earlier one may have had a gap
+    assert earlier and recognise(loop, "spot") == (300, 4, "down")
 
 
 def test_a_device_that_takes_only_48_khz_stereo_gives_the_same_pitch_and_tempo(pulse, tmp_path):

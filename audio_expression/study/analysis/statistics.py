@@ -98,9 +98,10 @@ def format_p(p: float) -> str:
 
 
 def _too_few(count: int, who: str = "participants") -> str:
-    return (
-        f"too few {who} ({count}; it takes {MIN_PARTICIPANTS})" if count < MIN_PARTICIPANTS else ""
-    )
+    """Why there can be no test, if so."""
+    if count >= MIN_PARTICIPANTS:
+        return ""
+    return f"too few {who} ({count}; it takes {MIN_PARTICIPANTS})"
 
 
 def _separated(signed: np.ndarray) -> bool:
