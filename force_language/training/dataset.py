@@ -257,7 +257,7 @@ def _trial_row(trial: Trial) -> bytes:
 
 def _force_rows(trial: Trial) -> bytes:
     samples = np.column_stack([np.arange(len(trial.force)) / trial.rate_hz, trial.force])
-    torques = [["", "", ""]] * len(samples) if trial.torque is None else trial.torque.tolist()
+    torques = [[None] * 3] * len(samples) if trial.torque is None else trial.torque.tolist()
     rows = zip(samples.tolist(), torques, strict=True)
     return csv_bytes(None, ([trial.trial_id, *sample, *torque] for sample, torque in rows))
 

@@ -31,6 +31,7 @@ from nonverbal_common.bags.container import (
 RECORD_HEADER = struct.Struct("<BQ")  # opcode, length
 MESSAGE_HEADER = struct.Struct("<H4xQ8x")  # channel, log time
 MESSAGE, CHUNK, FOOTER = Opcode.MESSAGE.value, Opcode.CHUNK.value, Opcode.FOOTER.value
+NO_SCHEMA = records.Schema(id=0, name="", encoding="", data=b"")
 
 Records = Iterable[tuple[int, bytes]]
 """The opcode and the body of each."""
@@ -69,7 +70,7 @@ def chunks(file: BinaryIO, wanted: Collection[int]) -> Iterator[list[Row]]:
 
 
 def _channel(found: records.Channel, schemas: dict[int, records.Schema]) -> tuple[int, Channel]:
-    schema = schemas[found.schema_id] if found.schema_id else records.Schema(0, b"", "", "")
+    schema = schemas[found.schema_id] if found.schema_id else NO_SCHEMA
     text = schema.data.decode(errors="replace") if schema.encoding.endswith("msg") else ""
     return found.id, Channel.of(found.topic, schema.name, found.message_encoding, text)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 POUND_FORCE = 4.4482216152605
 KILOGRAM_FORCE = 9.80665
@@ -44,6 +45,7 @@ INNER_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]](.+)")
 TRAILING_UNIT = re.compile(r"(.+?)(?: in |[ _/.,-]{1,3})([^\W_]+)")
 
 
+@lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     """Letters and digits alone, in one case: `Trial ID` and `trial_id` are the same name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

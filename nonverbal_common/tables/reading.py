@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -81,15 +81,14 @@ def read_blocks(
 ) -> Iterator["pd.DataFrame"]:
     """The columns at these positions, by line number. The rows above a fault come before its error.
 
-    `exact` has Python convert the numbers, which is slower: pandas may get the last bit wrong.
+    `exact` asks for the last bit of each number, which takes longer before pandas 3.1.
     """
     import pandas as pd
 
     numeric = [at for at, column in columns.items() if column.kind is not str]
     decimal = _decimal_mark([layout.first_cells(at) for at in numeric], layout.separator)
-    as_text = [at for at in columns if exact or at not in numeric]
     for first_line, text in _cleaned_blocks(layout):
-        cells, faults = _parsed(layout, first_line, text, columns, as_text, decimal)
+        cells, faults = _parsed(layout, first_line, text, columns, decimal, exact)
         values = {}
         for at, column in columns.items():
             if column.kind is str:
@@ -132,7 +131,7 @@ def _cleaned_blocks(layout: Layout) -> Iterator[tuple[int, str]]:
 
 
 def _parsed(
-    layout: Layout, line: int, text: str, columns: Collection[int], as_text: list[int], decimal: str
+    layout: Layout, line: int, text: str, columns: Mapping[int, Column], decimal: str, exact: bool
 ) -> tuple["pd.DataFrame", dict[Any, str]]:
     """The cells of each row that has any, and what is wrong with whole rows, by line number."""
     import pandas as pd
@@ -147,13 +146,15 @@ def _parsed(
         decimal=decimal or ".",
         header=None,
         usecols=sorted({0, *columns, width}),
-        dtype=dict.fromkeys([*as_text, width], object),
+        dtype={at: object for at, column in columns.items() if column.kind is str},
         keep_default_na=False,
         na_values=[""],
         skipinitialspace=True,
         skip_blank_lines=False,
         low_memory=False,
     )
+    if exact and [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]:
+        parse = partial(parse, float_precision="round_trip")
     try:
         cells, faults = parse(io.StringIO(text)), {}
     except pd.errors.ParserError as error:
