@@ -28,7 +28,7 @@ FORCE_FLOOR, TORQUE_FLOOR = 0.3, 0.03  # N and N m: below these, sizes show the 
 MAX_SECONDS = 4.0  # a longer contact says no more by its length
 
 # Taps are found at 100 Hz, so these are hundredths of a second.
-LAG, SEPARATION, PULSE, LOOK_AHEAD, LOOK_BACK = 3, 6, 9, 12, 50
+LAG, SEPARATION, PULSE, LOOK_AHEAD, LOOK_BACK = 6, 6, 9, 12, 50
 BLOCK = 4  # searched at once, which costs no more than one
 MIN_BEND = 1.2  # N
 MAX_INTERVAL = 0.6  # s between the taps of a double tap
@@ -89,7 +89,9 @@ def fit_lever(force: Array, torque: Array, damping: float = 1.0) -> Array:
 def tap_candidates(force: Array) -> dict[int, Array]:
     """The features of each sharp peak, by its row. Rows near either end are only context."""
     bends = np.zeros_like(force)
-    bends[LAG:-LAG] = force[LAG:-LAG] - (force[: -2 * LAG] + force[2 * LAG :]) / 2
+    # Neighbours at two distances, so that a flat tap too is highest within itself.
+    around = [force[row : row - 2 * LAG or None] for row in (0, LAG // 2, 3 * LAG // 2, 2 * LAG)]
+    bends[LAG:-LAG] = force[LAG:-LAG] - sum(around) / 4
     heights, found = _norms(bends), {}
     for row in (LOOK_BACK + np.flatnonzero(heights[LOOK_BACK:-LOOK_AHEAD] > MIN_BEND)).tolist():
         height = heights[row]
