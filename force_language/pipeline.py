@@ -114,15 +114,17 @@ class Pipeline:
         return replace(samples, torque=torque)
 
     def _describe(self, contacts: list[Contact], now: float) -> list[Utterance]:
-        """Taps wait, in case they turn out to be part of a double tap that is told by itself."""
+        """Taps wait, in case they turn out to be part of a double tap with its own phrase."""
         said, self._waiting = [], self._waiting + [self._utterance(each) for each in contacts]
         for utterance in list(self._waiting):
             contact, wait = utterance.contact, TAP_WAITS.get(utterance.description.kind)
             if wait and now < contact.end + wait:
                 continue
             self._waiting.remove(utterance)
-            told = any(t.start < contact.end and contact.start < t.end for t in self._double_taps)
-            if not told:
+            reported = any(
+                t.start < contact.end and contact.start < t.end for t in self._double_taps
+            )
+            if not reported:
                 said.append(utterance)
             elif not wait:  # the taps would pass for the push's strongest moments
                 said.append(self._utterance(replace(contact, force=without_taps(contact.force)[0])))

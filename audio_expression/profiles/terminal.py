@@ -18,7 +18,7 @@ RATINGS = [str(rating) for rating in range(11)]
 
 def wants_new_lesson(summary: Summary, sounds: Mapping[str, Sound], player: Player) -> bool:
     """Ask before a profile's sounds are replaced, and let its listener hear them."""
-    _say(f"{summary.name} already has sounds, which a new lesson replaces.")
+    _print(f"{summary.name} already has sounds, which a new lesson replaces.")
     if not sys.stdin.isatty():  # a script's input holds only its answers
         return True
     _list(sounds, summary.not_learned)
@@ -28,7 +28,7 @@ def wants_new_lesson(summary: Summary, sounds: Mapping[str, Sound], player: Play
 
 
 def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
-    _say(f"Teaching the profile {name}. Say what each sound means to you; no answer is wrong.")
+    _print(f"Teaching the profile {name}. Say what each sound means to you; no answer is wrong.")
     with suppress(EOFError, KeyboardInterrupt):
         while not lesson.outcome or _wants_undo(lesson.outcome, player, name):
             if question := lesson.question:
@@ -38,7 +38,7 @@ def teach_in_terminal(lesson: Lesson, player: Player, name: str) -> None:
     if not (outcome := lesson.outcome):
         saved = len(lesson.journal.answers)
         answers = "1 answer" if saved == 1 else f"{saved} answers"
-        _say(f"\nStopped with {answers} saved. Run this again to go on.")
+        _print(f"\nStopped with {answers} saved. Run this again to go on.")
     elif not outcome.trusted:
         raise NonverbalError(f"{outcome.message} The profile is unchanged")
 
@@ -47,10 +47,10 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
     """One question, until it is answered, undone, or found to have been inaudible."""
     states = lesson.journal.vocabulary.meanings
     filled = round(lesson.progress * BAR_WIDTH)
-    _say(f"\nSound {question.number}  [{'#' * filled:-<{BAR_WIDTH}}] {lesson.progress:.0%}")
+    _print(f"\nSound {question.number}  [{'#' * filled:-<{BAR_WIDTH}}] {lesson.progress:.0%}")
     for number, (name, meaning) in enumerate(states.items(), 1):
-        _say(f"  {number}  {name}: {meaning}")
-    _say("  n  none of these      r  replay      u  undo      q  stop for now")
+        _print(f"  {number}  {name}: {meaning}")
+    _print("  n  none of these      r  replay      u  undo      q  stop for now")
     # A state of one letter goes by its number only, as its name may be one of the keys above.
     named = {name.lower(): name for name in states if len(name) > 1}
     spaced = {name.replace("_", " "): state for name, state in named.items()}
@@ -62,7 +62,7 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
         if key in ("r", ""):
             playing = _play(question.sound, player)
         elif state and key != "u":
-            _say("Type a whole number from 0 to 10, or u to choose again.")
+            _print("Type a whole number from 0 to 10, or u to choose again.")
         elif state:
             state = None
         elif key in keys:
@@ -70,9 +70,9 @@ def _ask(lesson: Lesson, question: Question, player: Player) -> None:
         elif key == "u" and question.number > 1:
             return lesson.undo(question.id)
         else:
-            _say("Nothing to undo." if key == "u" else f"Type 1 to {len(states)}, n, r, u or q.")
+            _print("Nothing to undo." if key == "u" else f"Type 1 to {len(states)}, n, r, u or q.")
     if playing.failure or (player.problem and not playing.over.is_set()):
-        _say("That answer does not count, as the sound could not be heard.")
+        _print("That answer does not count, as the sound could not be heard.")
         lesson.void()
     else:
         lesson.answer(question.id, state, float(key) if state else None)
@@ -86,7 +86,7 @@ def _play(sound: Sound, player: Player) -> Playing:
     def report_failure() -> None:
         playing.over.wait()
         if playing.failure:
-            _say(f"\nThe sound was not played: {playing.failure}")
+            _print(f"\nThe sound was not played: {playing.failure}")
 
     Thread(target=report_failure, daemon=True).start()
     return playing
@@ -94,9 +94,9 @@ def _play(sound: Sound, player: Player) -> Playing:
 
 def _wants_undo(outcome: Outcome, player: Player, name: str) -> bool:
     """Present the result, and let the listener hear it, for as long as they like."""
-    _say("")
+    _print("")
     if not outcome.trusted:
-        _say("These answers give no sounds.")
+        _print("These answers give no sounds.")
         return _read("u undoes your last answer, and Enter ends: ") == "u"
     print(outcome.message)
     _list(outcome.sounds, outcome.not_learned)
@@ -121,7 +121,7 @@ def _numbered(states: Sequence[str]) -> dict[str, str]:
     return {str(number): state for number, state in enumerate(states, 1)}
 
 
-def _say(text: str) -> None:
+def _print(text: str) -> None:
     print(text, file=sys.stderr)
 
 

@@ -137,10 +137,12 @@ class Guide:
             return
         if person.interrupted and self._armed:
             self.stop("human_wrench came back in mid-push", now)
-        felt = person.wrench
+        wrench = person.wrench
         if self.settings.handle_behind and self.settings.drive == "differential":
-            felt = felt * [1, -1, 1, 1, 1, 1]
-        self._push = self._gate.update(effort_of(felt, self.settings.drive), self._speed, now - age)
+            wrench = wrench * [1, -1, 1, 1, 1, 1]
+        self._push = self._gate.update(
+            effort_of(wrench, self.settings.drive), self._speed, now - age
+        )
 
     def command(self, wrench: Array, now: float, frame: str = "", age: float = 0.0) -> None:
         """A phrase's force and torque."""

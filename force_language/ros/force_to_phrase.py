@@ -104,9 +104,9 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
             fed = True
             if streaming:
                 self._send_wrench()
-            self._say(utterances)
+            self._emit(utterances)
         if not fed and self._source.stopped:
-            self._say(self._pipeline.finish())
+            self._emit(self._pipeline.finish())
         if time.monotonic() - self._shown_at >= DISPLAY_PERIOD:
             self._show_contact(fed)
 
@@ -120,13 +120,13 @@ class ForceToPhrase(SuiteNode[ForceToPhraseSettings]):
         return CONTACT_POLL if watched else ROUND
 
     def _send_wrench(self) -> None:
-        if len(felt := self._pipeline.human_wrench):
+        if len(human := self._pipeline.human_wrench):
             # The sensor's computer may keep another time, so only the age within the batch is its.
-            age = max(self._source.newest - felt.received[0], 0.0)
-            header = Header(stamp=stamp(self.now() - age), frame_id=felt.frame)
-            self._wrenches.publish(wrench_message(felt.wrench[0], header))
+            age = max(self._source.newest - human.received[0], 0.0)
+            header = Header(stamp=stamp(self.now() - age), frame_id=human.frame)
+            self._wrenches.publish(wrench_message(human.wrench[0], header))
 
-    def _say(self, utterances: list[Utterance]) -> None:
+    def _emit(self, utterances: list[Utterance]) -> None:
         for utterance in utterances:
             message = messages.phrase_message(utterance)
             if message.kind == "double tap":

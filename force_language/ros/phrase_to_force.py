@@ -252,7 +252,7 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
                 self._replies.publish(String(data=f"refused: {reason}"))
             self.get_logger().info(f"{', '.join(dropped)} refused: {reason}")
         if self._run is not None and tell:
-            self._say("stopped", reason)
+            self._reply("stopped", reason)
         self._end(reason)
 
     def _end(self, reason: str) -> None:
@@ -267,10 +267,10 @@ class PhraseToForce(SuiteNode[PhraseToForceSettings]):
             self.get_logger().info(f"{run.text!r:.200} ended: {outcome or 'played in full'}")
 
     def _answer(self, text: str, cue: str, detail: object) -> None:
-        self._say(cue, detail)
+        self._reply(cue, detail)
         self.get_logger().info(f"{text!r:.200} {cue}: {detail}")
 
-    def _say(self, cue: str, detail: object) -> None:
+    def _reply(self, cue: str, detail: object) -> None:
         self._replies.publish(String(data=f"{cue}: {detail}"))
         self._cues.publish(String(data=cue))
 

@@ -66,15 +66,15 @@ def measure(steps: Array) -> Measurements:
     """Measure a force that `in_steps` has resampled."""
     force = smoothed(steps)
     strength = lengths(force) + TINY
-    felt = _above(strength, 0.1)
-    gross = float(strength @ felt) * STEP
-    typical = float((strength * felt) @ strength) * STEP / gross
+    active = _above(strength, 0.1)
+    gross = float(strength @ active) * STEP
+    typical = float((strength * active) @ strength) * STEP / gross
     impulse = steps.sum(axis=0) * STEP
     net = math.hypot(*impulse) + TINY
     along = force @ impulse / net
     widths = _above(along, WIDTH_LEVELS).sum(axis=1) * STEP + STEP
     # Smoothing would spread a knock and cancel a fast shake.
-    sharp = (lengths(steps) + TINY) * felt[SMOOTHING_STEPS // 2 :][: len(steps)] + TINY**2
+    sharp = (lengths(steps) + TINY) * active[SMOOTHING_STEPS // 2 :][: len(steps)] + TINY**2
     breaks = np.flatnonzero(np.concatenate([[True], sharp < 0.2 * strength.max(), [True]]))
     return Measurements(
         sizes=np.log([typical, net, gross, *widths]),
@@ -100,9 +100,9 @@ def chance_of_push(measured: Measurements) -> float:
 def outline(steps: Array) -> Array:
     """Logarithms of a push's peak, its duration, and its rise time over the rest of it."""
     strength = lengths(smoothed(steps)) + TINY
-    felt = np.flatnonzero(strength > 0.1 * strength.max())
-    rise = np.argmax(strength > 0.9 * strength.max()) - felt[0] + 1
-    count = felt[-1] - felt[0] + 2
+    active = np.flatnonzero(strength > 0.1 * strength.max())
+    rise = np.argmax(strength > 0.9 * strength.max()) - active[0] + 1
+    count = active[-1] - active[0] + 2
     return np.log([lengths(steps).max() + TINY, count * STEP, rise / (count - rise)])
 
 
