@@ -153,7 +153,8 @@ def _parsed(
         skip_blank_lines=False,
         low_memory=False,
     )
-    if exact and [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]:
+    # Beside decimal commas, this option makes old pandas take a thousands point for one too.
+    if exact and decimal != "," and [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]:
         parse = partial(parse, float_precision="round_trip")
     try:
         cells, faults = parse(io.StringIO(text)), {}
