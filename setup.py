@@ -69,6 +69,7 @@ EXTRAS = {
         "joblib>=1.5",
         "scikit-learn>=1.2",
         "sentence-transformers>=3",
+        "threadpoolctl>=3",
     ],
     "voices": ["pydub>=0.25", "audioop-lts; python_version >= '3.13'"],
     "ros": (ROOT / "requirements" / "ros.txt").read_text(),

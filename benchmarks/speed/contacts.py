@@ -6,12 +6,13 @@ from pathlib import Path
 
 from benchmarks.speed.row import Row, median_ms
 from force_language import load_model
-from force_language.pipeline import Describer, Pipeline
+from force_language.models.translator import Translator
+from force_language.pipeline import Pipeline
 from force_language.samples import Samples
 from force_language.simulation.streams import random_phrases, simulate_stream
 
 
-def run(model: Describer, parts: list[Samples]) -> None:
+def run(model: Translator, parts: list[Samples]) -> None:
     pipeline = Pipeline(model)
     for part in parts:
         pipeline.feed(part)

@@ -9,6 +9,7 @@ last sample above 1 N.
 
 import argparse
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks.touch import baselines, data, scenes
 from benchmarks.touch.hearing import Heard, as_samples, hear
+from benchmarks.touch.releases import RELEASES, release
 from benchmarks.touch.scenes import SCENES, Stream
 from force_language.contacts import ContactSettings, Detector
 from force_language.models.protocol import Model
@@ -104,6 +106,14 @@ def is_opposed(push: Array, rng: np.random.Generator, settings: ContactSettings)
     return any(each.force.sum(axis=0) @ push.sum(axis=0) < 0 for each in heard)
 
 
+def points_back(wrench: Array, settings: ContactSettings) -> tuple[bool, bool]:
+    """Whether a hand that pushes along x got a phrase, and a wrench, against it."""
+    detector = Detector(settings)
+    strokes = detector.feed(as_samples(wrench))
+    weakest = detector.human.force[:, 0].min()
+    return any(each.impulse[0] < 0 for each in strokes + detector.finish()), weakest < -1.5
+
+
 def report_live(split: data.Split, settings: ContactSettings, rng: np.random.Generator) -> None:
     def count(name: str, outcomes: Iterable[object]) -> None:
         flags = list(map(bool, outcomes))
@@ -121,6 +131,10 @@ def report_live(split: data.Split, settings: ContactSettings, rng: np.random.Gen
     count("reversals followed within 0.4 s", (delay <= 0.4 for delay in delays))
     joined = (is_opposed(trimmed(trial.force), rng, settings) for trial in 3 * split.trials)
     count("streams joined in mid-push with an opposite phrase", joined)
+    for kind, tared in product(RELEASES, (True, False)):
+        wrong = [points_back(release(kind, tared, rng), settings) for _ in range(100)]
+        phrases, wrenches = np.sum(wrong, axis=0)
+        print(f"{kind}, {tared=}: {phrases} opposite phrases and {wrenches} wrenches in 100")
 
 
 def plot_misses(outcomes: list[Outcome], path: Path) -> None:

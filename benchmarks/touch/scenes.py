@@ -66,28 +66,28 @@ def _background(scene: str, length: int, data: Split, rng: Generator) -> Array:
     else:
         wrench[:, :3] = rng.normal(0, NOISE, (length, 3))
     if scene == "wandering":
-        wrench[:, :3] += 0.5 * _wander(rng, (length, 3))
+        wrench[:, :3] += 0.5 * wander(rng, (length, 3))
     way = rng.normal(size=3)
     wrench[:, :3] += OFFSET * way / np.linalg.norm(way)
     return wrench
 
 
-def _wander(rng: Generator, shape: tuple[int, int]) -> Array:
+def wander(rng: Generator, shape: tuple[int, int]) -> Array:
     """Of size 1, with a correlation time of 0.5 s."""
     kept = np.exp(-1 / 50)
-    wander: Array = lfilter([np.sqrt(1 - kept**2)], [1, -kept], rng.normal(size=shape), axis=0)
-    return wander
+    noise: Array = lfilter([np.sqrt(1 - kept**2)], [1, -kept], rng.normal(size=shape), axis=0)
+    return noise
 
 
 def _held(force: Array, rng: Generator) -> Array:
     way = force.sum(axis=0) / np.linalg.norm(force.sum(axis=0))
     crest = (force @ way).argmax()
-    hold = way * (force[crest] @ way) * (1 + SWAY * _wander(rng, (rng.integers(300, 2500), 1)))
+    hold = way * (force[crest] @ way) * (1 + SWAY * wander(rng, (rng.integers(300, 2500), 1)))
     return np.vstack([force[:crest], hold, force[crest:]])
 
 
 def _leg(rng: Generator) -> tuple[Array, str]:
     way, rows = str(rng.choice(DIRECTIONS)), np.arange(rng.integers(200, 1200) + FADE)
     envelope = np.minimum(np.minimum(rows, rows[::-1]) / FADE, 1)[:, None]
-    aim = unit_vector(way) + SWAY * _wander(rng, (len(rows), 3))
+    aim = unit_vector(way) + SWAY * wander(rng, (len(rows), 3))
     return rng.uniform(5, 40) * envelope * aim, way

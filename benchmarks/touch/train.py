@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--rounds", type=int, default=1100)
+    parser.add_argument("--rounds", type=int, default=1200)
     parser.add_argument("--start", help="weights to go on from")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -21,13 +21,12 @@ from force_language.contacts.settings import ContactSettings
 from nonverbal_common.arrays import Array
 
 # Probabilities.
-TOUCH_ON, TOUCH_OFF = 0.75, 0.15
-FIRST_STROKE, NEXT_STROKE = 0.5, 0.85
+TOUCH_ON, TOUCH_OFF = 0.7, 0.08
+FIRST_STROKE, NEXT_STROKE = 0.5, 0.85  # a push of two legs looks much like two pushes
+TURN = 0.7  # the heading cannot wait to be sure
 
 LEVER = 0.3
 """Metres. A torque passes `threshold` and `min_impulse` as a force at this distance would."""
-LATEST_CUT = 36
-"""Frames after which the start of another stroke is no longer looked for."""
 HEADING_FRAMES = 40
 SPIKE, SPIKE_BINS = 150.0, 12
 """A few bins above these newtons, and five times above all others, are a corrupt sample."""
@@ -38,7 +37,8 @@ class Frame(NamedTuple):
     """(4, CHANNELS)"""
     bias: Array
     pressing: bool
-    loaded: bool
+    load: Array | None
+    """The part of the bias that may be taken off again."""
 
 
 @dataclass
@@ -81,14 +81,13 @@ class StrokeTracker:
 
     def interrupt(self) -> list[Contact]:
         """The stream has stopped. If it goes on, the rest of the open stroke is silent."""
-        self.touching = False
-        return self._close(self._touched_until(), cut_short=self._quiet == 0)
+        return self._end_contact(cut_short=self._quiet == 0)
 
     @property
     def heading(self) -> Heading | None:
         if not self._stroke:
             return None
-        start = max(self._stroke.start, self.count - HEADING_FRAMES)
+        start = max(self._stroke.start, self.count - HEADING_FRAMES, self._onset(TURN) or 0)
         bins, wrench = self._cut(self._stroke, start, self.count)
         # The strongest moments count most, so that a push outweighs its wind-up and its braking.
         pull = (wrench[:, :3] ** 2).sum(axis=1) @ wrench[:, :3]
@@ -97,18 +96,19 @@ class StrokeTracker:
         return Heading(pull / size, float(bins[-1, RECEIVED]))
 
     def _step(self, bins: Array) -> list[Contact]:
-        readings = bins[:, WRENCH]
+        readings = bins[:, WRENCH, None]
         self._filter = self._filter or ContactFilter(self._weights, readings.mean(axis=0))
         self._filter.sensitivity = max(1 / self.settings.threshold, 1)
-        self._outputs = outputs = self._filter.step(readings)
-        bias = self._filter.bias.copy()
+        self._outputs = outputs = self._filter.step(readings)[:, 0]
+        bias = self._filter.bias[:, 0].copy()
         if not self.touching and outputs[net.JUST_TOUCHED] > _ON:
             # A tap may be over before the filter is sure of it.
             recent = np.concatenate([*(frame.bins for frame in self.history[-2:]), bins])
             self.touching = bool(_sizes(recent[:, WRENCH] - bias).max() > self.settings.threshold)
             self._quiet = 0
         pressing = self.touching and outputs[net.PRESSING] > 0
-        self.history.append(Frame(bins, bias, pressing, outputs[net.LOADED] > 0))
+        load = bias - self._filter.levels[net.UNLOADED, :, 0] if outputs[net.LOADED] > 0 else None
+        self.history.append(Frame(bins, bias, pressing, load))
         self.count += 1
         self._quiet = 0 if pressing else self._quiet + 1
         return self._follow_contact() if self.touching else []
@@ -117,9 +117,8 @@ class StrokeTracker:
         settings, stroke, outputs = self.settings, self._stroke, self._outputs
         wait = settings.quiet_time if outputs[net.TOUCHING] < _OFF else settings.pause_time
         if self._quiet * FRAME_SECONDS >= max(wait, settings.quiet_time):
-            self.touching = False
-            return self._close(self._touched_until())
-        if (start := self._new_onset()) is not None:
+            return self._end_contact()
+        if (start := self._onset(NEXT_STROKE if stroke else FIRST_STROKE)) is not None:
             ended = self._close(start, goes_on=True)
             self._stroke, self._last_start = _Stroke(start), start
             return ended
@@ -133,17 +132,18 @@ class StrokeTracker:
             return self._close(self.count, goes_on=True)
         return []
 
-    def _new_onset(self) -> int | None:
-        """The frame at which a stroke began, if that was clearly after the last one did."""
+    def _onset(self, least_chance: float) -> int | None:
+        """The frame at which a stroke began, if that was likely enough, and after the last did."""
         # The filter places an onset only roughly, and less well as it recedes.
         reach = min(0.7 * (self.count - self._last_start) - 5, self.count - self._last_end + 2)
-        if self._stroke:
-            reach = min(reach, LATEST_CUT)
-        began = _probabilities(self._outputs[net.BEGAN][: LAGS.searchsorted(reach, "right")])
-        if not len(began) or began[-1] < (NEXT_STROKE if self._stroke else FIRST_STROKE):
+        began = _probabilities(self._outputs[net.BEGAN])
+        if (chance := np.interp(reach, LAGS, began, left=0)) < least_chance:
             return None
-        age = np.interp(began[-1] / 2, began, LAGS[: len(began)])
-        return max(self.count - 2 - round(age), self._last_end, 0)
+        return max(self.count - 2 - round(np.interp(chance / 2, began, LAGS)), self._last_end, 0)
+
+    def _end_contact(self, cut_short: bool = False) -> list[Contact]:
+        self.touching = False
+        return self._close(self._touched_until(), cut_short=cut_short)
 
     def _touched_until(self) -> int:
         """Where, in hindsight, the touch ended. Before the stroke's start, it never was one."""
@@ -159,11 +159,12 @@ class StrokeTracker:
         self._last_end = end
         bins, wrench = self._cut(stroke, stroke.start, end)
         if not goes_on and not cut_short:
-            before = self._frame_before(stroke)
-            drift = self.history[-1].bias - before.bias
-            if before.loaded and _sizes(wrench).max() < 1.5 * _sizes(drift)[0]:
-                return []  # no more than a change in the load, which may point against it
-            wrench = _without_drift(wrench, drift)
+            before, now = self._frame_before(stroke), self.history[-1]
+            step = now.bins[:, WRENCH].mean(axis=0) - before.bias
+            eased = before.load is not None and hypot(*before.load + step) < hypot(*before.load)
+            if eased and _sizes(wrench).max() < 1.5 * _sizes(step)[0]:
+                return []  # a load got lighter, which is no push against it
+            wrench = _without_drift(wrench, now.bias - before.bias)
         if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
             return []
         (start, start_received), (stop, stop_received) = bins[[0, -1], TIME : RECEIVED + 1].tolist()

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import uniform_filter1d
 
 from force_language.simulation import signals
 from force_language.simulation.signals import RATE_HZ, add_at, direction, duration, log_uniform
 from force_language.simulation.touches import KINDS, Person, Touch
 from nonverbal_common.arrays import Array
 
-STILL_FOR = 250
+STILL_FOR = 350
 """Samples after which a force that stays dead still is a load, and no longer a press."""
 _KINDS, _SHARES = list(KINDS), np.array(list(KINDS.values())) / sum(KINDS.values())
 
@@ -41,7 +42,8 @@ class Scene:
         self._tool = direction(rng) * log_uniform(rng, 0.02, 0.2)
         self._offset = direction(rng) * rng.choice([rng.uniform(0, 2), log_uniform(rng, 3, 150)])
         self._offset *= rng.random() > 0.15
-        self._load, self._wakes_at = np.zeros(3), 0
+        self._tared = math.hypot(*self._offset) < 2.2
+        self._load, self._lean, self._wakes_at = np.zeros(3), np.zeros(3), 0
 
         recorded = bool(backgrounds) and rng.random() < 0.3
         if recorded:
@@ -49,7 +51,13 @@ class Scene:
         else:
             self._move_robot()
         self._act()
-        self.bias += np.append(self._offset, self._offset[::-1] * log_uniform(rng, 0.003, 0.3))
+        for start in rng.integers(length, size=rng.choice([0, 0, length // 700 + 1])):  # a cable
+            self._shift_bias(start, start + duration(rng, 0.03, 0.5), direction(rng) * rng.random())
+        lever = (direction(rng) * log_uniform(rng, 0.003, 0.3), self._tool, self._grip)[
+            self._row(3)
+        ]
+        self.bias += _wrench(self._offset[None], lever)
+        self.bias[:, 3:] += self._offset[::-1] * rng.choice([0, log_uniform(rng, 0.003, 0.3)])
         self.bias[:, :3] += np.outer(np.arange(length), direction(rng) * rng.uniform(0, 2e-4))
         self.reading = self._sense(noisy=rng.random() > (0.6 if recorded else 0.05))
 
@@ -58,7 +66,7 @@ class Scene:
         rng, now = self._rng, self._begin()
         habit = rng.choice(len(_KINDS), p=_SHARES) if rng.random() < 0.4 else None
         load_share = rng.choice([0, 0.2, 0.65], p=[0.45, 0.35, 0.2])
-        longest_rest = rng.choice([4, 4, 4, 8, 40])
+        longest_rest, hurried = rng.choice([4, 4, 4, 8, 40]), rng.random() < 0.12
         while now < self._length:
             if rng.random() < load_share:
                 unload = self._load.any() and rng.random() < 0.75
@@ -67,14 +75,18 @@ class Scene:
                 kind = _KINDS[rng.choice(len(_KINDS), p=_SHARES) if habit is None else habit]
                 usable = self._has_torque or kind is not Person.twist
                 now = self._touch(now, kind(self._person) if usable else self._person.push())
-            now += duration(rng, 0.8, longest_rest) + self._row(100)
+            now += (
+                duration(rng, 0.45, 1.5)
+                if hurried
+                else duration(rng, 0.8, longest_rest) + self._row(100)
+            )
 
     def _begin(self) -> int:
         """A stream may begin under a hand or a load. Returns the row at which touches may start."""
-        rng, person, tared = self._rng, self._person, math.hypot(*self._offset) < 2
-        match self._pick(at_rest=62, abruptly=4, gripping=4, in_mid_push=9, under_a_lean=21):
+        rng, person, tared = self._rng, self._person, self._tared
+        match self._pick(at_rest=59, abruptly=4, gripping=4, in_mid_push=9, under_a_lean=24):
             case "at_rest":
-                return 40 + self._row(rng.choice([400, self._length * 4 // 5]))
+                return 50 + self._row(rng.choice([400, 400, self._length * 4 // 5]))
             case "abruptly" if tared:  # a log that was cut to one push
                 return self._touch(self._row(30), person.push()) + duration(rng, 1, 5)
             case "abruptly":  # exact zeros until the driver wakes, or an arm leaves a singularity
@@ -82,18 +94,25 @@ class Scene:
                 return self._wakes_at + duration(rng, 1, 5)
             case "gripping":
                 fading = signals.plateau(rng, 1, self._row(90), duration(rng, 0.01, 0.6))
-                force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 10))
+                force = np.outer(fading, direction(rng) * log_uniform(rng, 0.5, 20))
             case "in_mid_push":
-                force = person.push().force
+                force = (person.push if rng.random() < 0.8 else person.held_push)().force[-400:]
                 force = force[self._row(len(force)) :]
             case _:
-                lean = signals.plateau(rng, 1, 40 + self._row(960), duration(rng, 0.03, 2.5))
-                force = np.outer(lean, direction(rng) * log_uniform(rng, 3.5, 40))
+                held = rng.choice([duration(rng, 0.3, 5), self._row(self._length * 3 // 4) + 30])
+                lean = signals.plateau(rng, 1, held, duration(rng, 0.03, 2.5))
+                if rng.random() < 0.2:  # it eases off first
+                    easing = signals.ramp(rng, duration(rng, 0.05, 1.5)) * rng.uniform(0.2, 0.8)
+                    start = self._row(held)
+                    lean *= 1 - np.interp(
+                        np.arange(len(lean)), start + np.arange(len(easing)), easing, 0
+                    )
+                force = np.outer(lean, direction(rng) * log_uniform(rng, 3.5, 45))
                 force = force if tared and rng.random() < 0.4 else person.swaying(force)
-                if math.hypot(*force[0]) < 9 and len(force) > 550 and rng.random() < 0.7:
-                    self._touch(150 + self._row(len(force) - 500), person.push())
+                if math.hypot(*force[0]) < 9 and held > 650 and rng.random() < 0.7:
+                    self._touch(150 + self._row(held - 600), person.push())
         add_at(self.bias, 0, _wrench(force, self._grip))
-        self.letting_go[: len(force) + RATE_HZ] = True
+        self._lean, self.letting_go[: len(force) + RATE_HZ] = force[0], True
         return len(force) + duration(rng, 1, 5)
 
     def _touch(self, start: int, touch: Touch) -> int:
@@ -102,23 +121,39 @@ class Scene:
         end = start + len(force)
         if len(force) > 150 and rng.random() < 0.1:
             add_at(force, 60 + self._row(len(force) - 130), self._person.taps().force)
+        if touch.twist is None:
+            force = self._aimed(force)
         wrench = _wrench(force, self._grip)
         if touch.twist is not None:
             wrench[:, 3:] += touch.twist
         elif self._grip.any():
             wrench[:, 3:] += force @ rng.normal(0, log_uniform(rng, 0.005, 0.08), (3, 3))
         add_at(self.human, start, wrench)
-        self.touching[start:end] = True
+        self.touching[start:end], self.doubtful[start:end] = True, False
         self.onset[[start + row for row in (0, *touch.onsets) if start + row < self._length]] = True
         self.on_top[start:end][touch.on_top] = True
         self._follow_touch(start, end, force)
         return end
 
+    def _aimed(self, force: Array) -> Array:
+        """Some touches take the reading to zero or to where it once was, as letting go does."""
+        rng, impulse = self._rng, force.sum(axis=0)
+        goal = (self._lean, self._lean, -self._offset - self._load, -self._load)[self._row(4)]
+        if math.hypot(*goal) < 2.5 or not impulse.any() or rng.random() < 0.4:
+            return force
+        goal = goal + rng.normal(0, rng.uniform(0, 0.15) * math.hypot(*goal), 3)
+        scale = math.hypot(*goal) / np.percentile(np.linalg.norm(force, axis=1), 75).clip(0.1)
+        aimed: Array = force @ signals.mirror(impulse, goal) * (scale if 0.5 < scale < 3 else 1)
+        return aimed
+
     def _follow_touch(self, start: int, end: int, force: Array) -> None:
         rng, peak = self._rng, float(np.abs(force).max())
-        match self._pick(nothing=59, settling=10, handover=18, inertia=8, rattle=5):
+        way = force[-100:].sum(axis=0) / (np.linalg.norm(force[-100:], axis=1).sum() + 1)
+        match self._pick(nothing=66, settling=15, handover=6, inertia=8, rattle=5):
             case "settling":
-                shift = direction(rng) * min(peak * rng.uniform(0.03, 0.25), 4)
+                self.letting_go[end : end + 60] = True
+                shift = direction(rng) if rng.random() < 0.5 else way * rng.choice([-1, 1])
+                shift = shift * min(peak * rng.uniform(0.03, 0.25), 4)
                 self._shift_bias(max(start, end - duration(rng, 0.1, 2)), end, shift)
             case "handover" if len(force) < 50 + self._row(200):
                 weight = direction(rng) * min(peak * rng.uniform(0.2, 1), 15)
@@ -126,7 +161,6 @@ class Scene:
                 self._rattle(end, log_uniform(rng, 0.3, 4) * direction(rng))
             case "inertia":  # the base brakes, and the handle pushes on
                 pulse = signals.plateau(rng, 5, duration(rng, 0.1, 0.4), 10)
-                way = force[-100:].sum(axis=0) / (np.abs(force[-100:]).sum() + 1)
                 self._vibrate(end, np.outer(pulse, way * min(peak * rng.uniform(0.03, 0.15), 4)))
             case "rattle":
                 self._rattle(end, log_uniform(rng, 0.3, 4) * direction(rng))
@@ -152,7 +186,7 @@ class Scene:
                 return end + 100
         # A tool or a turn of the wrist. It is steeper than drift, and the slow ones are small.
         seconds = (end - start) / RATE_HZ
-        size = max(min(log_uniform(rng, 2.5, 60), 15 / (seconds + 0.3) + 3), 1.3 * seconds)
+        size = max(min(log_uniform(rng, 2.5, 60), 15 / (seconds + 0.3) + 3), seconds)
         return self._press_into_load(start, end, way * size)
 
     def _remove_load(self, start: int) -> int:
@@ -176,14 +210,21 @@ class Scene:
         span = slice(start, start + len(press))
         add_at(self.human, start, press)
         self._shift_load(span.stop, span.stop + 1, force)
-        # At a stream's start, a quick step may be a very steady hand letting go.
-        self.doubtful[span] = not by_hand and end - start < RATE_HZ and not self.onset.any()
+        # Untared, a stream's first quick step may be a very steady hand letting go.
+        first = not (self._tared or self.onset.any())
+        self.doubtful[span] = first and not by_hand and end - start < 1.5 * RATE_HZ
         self.touching[span] = self.loaded[span] = self.onset[start] = True
-        return start + len(press) - 70
+        if rng.random() < 0.25:  # a sensor creeps under a load
+            creep = 1 - np.exp(-np.arange(self._length) / duration(rng, 2, 20))
+            add_at(self.bias, end, np.outer(creep * rng.uniform(-0.04, 0.08), press[-1]))
+        if len(push := self._person.push().force) < 220 and rng.random() < 0.12:
+            row = min(span.stop - len(push) - 10 - self._row(80), self._length)
+            self._touch(row, Touch(push, on_top=slice(None)))
+        return span.stop - 70
 
     def _step_duration(self) -> int:
         quick = self._rng.random() < 0.5
-        return duration(self._rng, 0.01, 1) if quick else duration(self._rng, 0.7, 3.5)
+        return duration(self._rng, 0.01, 1) if quick else duration(self._rng, 1, 4.5)
 
     def _shift_load(self, start: int, end: int, force: Array) -> None:
         self._shift_bias(start, end, force)
@@ -201,20 +242,22 @@ class Scene:
         rows = self._row(2 * len(run)) + np.arange(self._length) * rng.choice([1, 1, 0.7, 1.4])
         there_and_back = np.abs(rows % (2 * len(run) - 2) - len(run) + 1)
         wrench = signals.resample(run - run[0], there_and_back) * log_uniform(rng, 0.7, 1.4)
-        self.bias += (wrench.reshape(-1, 3) @ signals.rotation(rng)).reshape(-1, 6)
+        wrench = (wrench.reshape(-1, 3) @ signals.rotation(rng)).reshape(-1, 6)
+        self.bias += uniform_filter1d(wrench, RATE_HZ // 2, axis=0)
+        self._vibration += wrench - self.bias
 
     def _move_robot(self) -> None:
         rng, length = self._rng, self._length
-        match self._pick(still=23, turning=8, wandering=13, trotting=16, swinging=6, rocking=4):
+        match self._pick(still=23, turning=7, wandering=14, trotting=16, swinging=6, rocking=4):
             case "turning":  # the arm hums, and its tool's weight slowly turns
                 for start in rng.integers(length, size=length // 800 + 1):
                     rows = duration(rng, 2.5, 8)
                     self._shift_bias(start, start + rows, direction(rng) * rng.uniform(0.5, 3.2))
                     hum = signals.plateau(rng, rows // 3, rows // 3, rows // 3)[:, None]
-                    self._vibrate(start, hum * rng.normal(0, rng.uniform(0, 0.4), (len(hum), 3)))
+                    self._vibrate(start, hum * rng.normal(0, rng.uniform(0.08, 0.4), (len(hum), 3)))
             case "wandering":
-                wander = signals.coloured_noise(rng, length, log_uniform(rng, 0.2, 1.5))
-                self.bias += _wrench(wander * rng.uniform(0.1, 0.8), self._tool)
+                wander = signals.coloured_noise(rng, length, log_uniform(rng, 0.15, 2))
+                self._vibrate(0, wander * rng.uniform(0.1, 0.75))
             case "trotting":
                 self._trot(rng.choice([0, 0, self._row(length)]))
             case "swinging":
@@ -234,7 +277,11 @@ class Scene:
         for harmonic in (0.5, 1, 2, 3)[: self._row(5)]:
             overtone = np.sin(harmonic * phase + rng.uniform(0, 7))
             force += np.outer(overtone, direction(rng) * rng.uniform(0, 0.5))
-        self._vibrate(start, force * envelope[:, None] * log_uniform(rng, 1, 30 / hertz))
+        force *= log_uniform(rng, 1, 36 / hertz)
+        if rng.random() < 0.25:  # each footfall is a knock
+            knocks = np.maximum(1 - phase % (2 * np.pi) / rng.uniform(0.4, 1), 0)
+            force = force * rng.random() + np.outer(knocks, direction(rng) * rng.uniform(3, 16))
+        self._vibrate(start, force * envelope[:, None])
 
     def _swing(self, start: int, down: Array, newtons: float) -> None:
         rng, rows = self._rng, np.arange(self._length)
@@ -281,13 +328,15 @@ class Scene:
 
     def _corrupt(self, reading: Array) -> None:
         rng, length, force = self._rng, self._length, reading[:, :3]
-        match self._pick(sound=87, wild_readings=3, lost_samples=6, motor=2, quantised=2):
+        match self._pick(sound=85, wild_readings=3, lost_samples=8, motor=2, quantised=2):
             case "wild_readings":
                 for row in rng.integers(length, size=3) * (rng.random(3) > 0.1):
                     force[row] += direction(rng) * log_uniform(rng, 300, 30_000)
             case "lost_samples":
-                for first in rng.integers(length - 150, size=3):
-                    gap = reading[first : first + duration(rng, 0.2, 1.4)]
+                for first in rng.integers([100, length, length, length]):
+                    gap = reading[first : first + duration(rng, 0.3, 1.5)]
+                    # At a high rate, the bins at its ends hold fewer samples than the others.
+                    gap[[0, -1], :3] += rng.normal(0, self._noise * rng.uniform(0, 2.5), (2, 3))
                     gap[:] = np.linspace(gap[0], gap[-1], len(gap))
             case "motor":
                 hum = rng.normal(0, rng.uniform(0.3, 1), (duration(rng, 1.5, 15), 3))

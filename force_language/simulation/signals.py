@@ -40,6 +40,13 @@ def rotation(rng: Generator) -> Array:
     return np.array([first, second, third / math.hypot(*third)])
 
 
+def mirror(vector: Array, way: Array) -> Array:
+    """The reflection that points `vector` along `way`."""
+    normal = vector / math.hypot(*vector) - way / math.hypot(*way)
+    reflection: Array = np.eye(3) - 2 * np.outer(normal, normal) / (normal @ normal)
+    return reflection
+
+
 def cross(lever: Array, force: Array) -> Array:
     """The torque of each force, as one matrix product, since `np.cross` is slow."""
     x, y, z = lever
@@ -94,6 +101,11 @@ def resample(curve: Array, rows: Array) -> Array:
     low = curve[before]
     between: Array = low + (curve[before + 1] - low) * (rows - before)[:, None]
     return between
+
+
+def stretch(curve: Array, length: int, skew: float = 1.0) -> Array:
+    """To this length. A skew above 1 slows the start and hurries the end."""
+    return resample(curve, (np.arange(length) / length) ** skew * (len(curve) - 1))
 
 
 def add_at(stream: Array, start: int, curve: Array) -> None:

@@ -1,50 +1,54 @@
-"""Training the contact filter on simulated scenes.
+"""Training the contact filter.
 
-The filter's features depend on its own estimate of the bias. So each round first runs the filter as
-a robot would, on fresh scenes, and then fits the network to the truth along those runs.
+In each round a worker process runs the latest weights through fresh scenes, and the network is
+fitted to the truth along those runs.
 """
 
+import signal
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from safetensors.torch import load_file
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from force_language.contacts import filter as net
 from force_language.contacts.clock import LONGEST_STEP, Clock
-from force_language.contacts.filter import BINS_PER_FRAME, LAGS, UNITS, ContactFilter, Weights
+from force_language.contacts.filter import UNITS, Weights
 from force_language.contacts.grid import RATE_HZ, TIME, WRENCH, Cleaner, Grid
 from force_language.models.trial import Trial
 from force_language.recordings import RecordingSettings, open_recording
 from force_language.samples import Samples
-from force_language.simulation.scenes import Scene
 from force_language.simulation.signals import resample
 from force_language.simulation.touches import trimmed
+from force_language.training.filter_runs import Sources, write_runs
 from nonverbal_common.arrays import Array
 from nonverbal_common.errors import NonverbalError
 
 FRAMES_PER_ROUND = 96_000
-SCENE_FRAMES = (300, 600, 300, 600, 300, 600, 1500)
+SCENE_FRAMES = (300, 600, 300, 600, 900, 1500)
 """Taken in turn: short scenes have many beginnings, and long ones have long holds."""
 ROUNDS_PER_CYCLE = len(SCENE_FRAMES)
-BATCHES_PER_ROUND = 16
-PASSES_PER_ROUND = 2
-LEARNING_RATE, FINE_TUNING_RATE = 0.003, 0.0005
-PRESSING_FORCE, PRESSING_TORQUE = 0.7, 0.2
+BATCH_SCENES = 12
+LEARNING_RATE, FINE_TUNING_RATE = 0.003, 0.0003
 SHORTEST_PUSH, SHORTEST_BACKGROUND = 0.05, 2
 """Seconds."""
-LETTING_GO_WEIGHT = 2.5
-"""Taking a release for a push is the worst mistake, so such frames count this much more."""
+
+Runs = dict[str, Tensor]
+"""The arrays of `run_filter`, as (frames, scenes, ...)."""
 
 
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = nn.Linear(net.FEATURES, UNITS)
+        self.input = nn.Linear(net.FEATURES, UNITS)
+        self.encoder = nn.Linear(UNITS, UNITS)
         self.lstm = nn.LSTM(UNITS, UNITS)
         self.decoder = nn.Linear(2 * UNITS, UNITS)
         self.output = nn.Linear(UNITS, net.OUTPUTS)
@@ -53,7 +57,7 @@ class Network(nn.Module):
             self.lstm.get_parameter("bias_ih_l0")[: 2 * UNITS] = torch.cat([-memory, memory])
 
     def forward(self, features: Tensor) -> Tensor:
-        encoded = self.encoder(features).relu()
+        encoded = self.encoder(self.input(features).relu()).relu()
         both = torch.cat([encoded, self.lstm(encoded)[0]], dim=-1)
         outputs: Tensor = self.output(self.decoder(both).relu())
         return outputs
@@ -63,7 +67,7 @@ class Network(nn.Module):
 
 
 class _Muon:
-    """Momentum, with each matrix's step made orthogonal (Jordan et al., 2024).
+    """Momentum, with each matrix's step made nearly orthogonal (Jordan et al., 2024).
 
     torch has it only from 2.9 on, in a precision that most CPUs are slow at.
     """
@@ -74,21 +78,13 @@ class _Muon:
     def step(self, rate: float) -> None:
         for weight, momentum in self._momenta.items():
             assert weight.grad is not None
-            momentum.lerp_(weight.grad, 0.05)
-            step = torch.atleast_2d(weight.grad.lerp(momentum, 0.95))
-            left, _, right = torch.linalg.svd(step, full_matrices=False)
-            step = (left @ right).reshape(weight.shape) * 0.2 * max(weight.shape) ** 0.5
-            weight.data.mul_(1 - 0.02 * rate).sub_(step, alpha=rate)
-
-
-class Runs(NamedTuple):
-    """Each is (frames, scenes, ...)."""
-
-    features: Tensor
-    level_errors: Tensor
-    """Each of the filter's levels less the true bias."""
-    labels: Tensor
-    importance: Tensor
+            step = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95)
+            step = step / (step.norm() + 1e-12)
+            for _ in range(5 if step.ndim == 2 else 0):  # Newton-Schulz iterations
+                gram = step.T @ step
+                factor = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
+                step = step.addmm(step, factor, beta=3.4445)
+            weight.data.mul_(1 - 0.02 * rate).sub_(step, alpha=0.2 * rate * max(step.shape) ** 0.5)
 
 
 def push_of(trial: Trial) -> Array:
@@ -123,79 +119,65 @@ def train(
 
     `pushes` are (n, 3) forces and `backgrounds` (n, 6) untouched wrenches, all at 100 Hz.
     """
-    rng, pushes = np.random.default_rng(seed), [trimmed(push) for push in pushes]
     torch.manual_seed(seed)
     network = Network()
     if start is not None:
         network.load_state_dict({name: torch.tensor(array) for name, array in start.items()})
-    optimizer = _Muon(network)
-    for done in range(rounds):
-        warm_up, decay = min((done + 1) / 5, 1), 1 - done / rounds
-        frames = SCENE_FRAMES[done % ROUNDS_PER_CYCLE]
-        count = FRAMES_PER_ROUND // frames
-        scenes = [Scene(rng, frames * BINS_PER_FRAME, pushes, backgrounds) for _ in range(count)]
-        runs, losses = run_filter(network.weights(), scenes), []
+    optimizer, sources = _Muon(network), ([trimmed(push) for push in pushes], backgrounds)
+    for done, runs in enumerate(_fresh_runs(network, sources, rounds, seed)):
+        warm_up, decay, losses = min((done + 1) / (5 + rounds / 100), 1), 1 - done / rounds, []
         torch.set_flush_denormal(True)  # faster, but it changes all of this thread's arithmetic
-        for _ in range(PASSES_PER_ROUND):
-            for batch in torch.randperm(count).chunk(min(BATCHES_PER_ROUND, count // 12)):
-                loss = _loss(network, Runs(*(part[:, batch] for part in runs)))
+        with threadpool_limits(1):  # the worker needs the other core
+            for scenes in torch.arange(runs["features"].shape[1]).split(BATCH_SCENES):
+                losses.append(_loss(network, {name: runs[name][:, scenes] for name in runs}))
                 network.zero_grad()
-                torch.autograd.backward(loss)
+                torch.autograd.backward(losses[-1])
                 nn.utils.clip_grad_norm_(network.parameters(), 0.5)
                 optimizer.step(learning_rate * warm_up * decay)
-                losses.append(loss.item())
         torch.set_flush_denormal(False)
-        yield network.weights(), float(np.mean(losses))
+        yield network.weights(), torch.stack(losses).mean().item()
 
 
-def run_filter(weights: Weights, scenes: Sequence[Scene]) -> Runs:
-    def framed(name: str) -> Any:
-        """(frames, scenes, bins, ...)"""
-        arrays = [getattr(scene, name) for scene in scenes]
-        return np.stack([a.reshape(-1, BINS_PER_FRAME, *a.shape[1:]) for a in arrays], axis=1)
+def _fresh_runs(network: Network, sources: Sources, rounds: int, seed: int) -> Iterator[Runs]:
+    """The worker makes the next round's runs while the caller fits this round's."""
+    ignore_interrupt = signal.SIGINT, signal.SIG_IGN
+    worker = ProcessPoolExecutor(1, get_context("spawn"), signal.signal, ignore_interrupt)
+    with TemporaryDirectory() as folder, worker:
 
-    readings, bias, human = framed("reading"), framed("bias")[:, :, -1], framed("human")
-    contact_filter = ContactFilter(weights, readings[0].mean(axis=1))
-    features = np.empty((*bias.shape[:2], net.FEATURES), np.float32)
-    errors = np.empty((*bias.shape[:2], net.LEVELS, 6), np.float32)
-    for index, frame in enumerate(readings):
-        features[index] = contact_filter.observe(frame)
-        errors[index] = contact_filter.levels - bias[index, :, None]
-        contact_filter.update_bias(contact_filter.infer(features[index]))
-    errors[..., 3:] *= net.TORQUE_WEIGHT / 2
+        def order(index: int) -> Future[Path]:
+            frames = SCENE_FRAMES[index % ROUNDS_PER_CYCLE]
+            shape, rng = (frames, FRAMES_PER_ROUND // frames), np.random.default_rng([seed, index])
+            path = Path(folder, str(index))  # a pipe would be too slow
+            return worker.submit(write_runs, path, network.weights(), shape, sources, rng)
 
-    least = np.repeat([PRESSING_FORCE, PRESSING_TORQUE], 3)
-    pressing = (human[:, :, 2:] ** 2 @ least**-2.0 > 1).any(axis=2)
-    flags = [pressing, framed("on_top")[:, :, -1], framed("loaded")[:, :, -1]]
-    touching, doubtful, onset = (framed(n).any(axis=2) for n in ("touching", "doubtful", "onset"))
-    touched = _within_lags(touching & ~doubtful) | touching[..., None]
-    labels = np.concatenate([touched, _within_lags(onset), np.stack(flags, axis=-1)], axis=-1)
-    importance = np.where(framed("letting_go")[:, :, 0], LETTING_GO_WEIGHT, 1)
-    parts = (features, errors, labels, importance)
-    return Runs(*(torch.as_tensor(part, dtype=torch.float32) for part in parts))
-
-
-def _within_lags(events: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """For each frame and lag, whether there was an event that recently."""
-    frames = np.arange(len(events))[:, None]
-    latest = np.maximum.accumulate(np.where(events, frames, -LAGS[-1] - 1))
-    recent: NDArray[np.bool_] = (frames - latest)[..., None] <= LAGS
-    return recent
+        coming = order(0)
+        for index in range(1, rounds + 1):
+            path = coming.result()
+            if index < rounds:
+                coming = order(index)
+            yield {name: part.movedim(-1, 1).contiguous() for name, part in load_file(path).items()}
+            path.unlink()
 
 
 _OUTPUT_WEIGHTS = torch.full((net.MIX.start,), 0.1)
 _OUTPUT_WEIGHTS[net.BEGAN] = 0.2
-_OUTPUT_WEIGHTS[[net.TOUCHING, net.PRESSING, net.ON_TOP, net.LOADED]] = torch.tensor([1, 1, 1, 0.2])
+_OUTPUT_WEIGHTS[[net.TOUCHING, net.PRESSING, net.ON_TOP]] = 1
+_AXIS_WEIGHTS = torch.tensor([1, net.TORQUE_WEIGHT / 2]).repeat_interleave(3)
 
 
 def _loss(network: Network, runs: Runs) -> Tensor:
-    outputs = network(runs.features)
+    outputs, labels = network(runs["features"]), runs["labels"].float()
     mistakes = binary_cross_entropy_with_logits(
-        outputs[..., : net.MIX.start], runs.labels, reduction="none"
+        outputs[..., : net.MIX.start], labels, _OUTPUT_WEIGHTS, reduction="none"
     )
-    shares = outputs[..., net.MIX].softmax(dim=-1)
-    bias_error = (shares[..., None] * runs.level_errors).sum(dim=-2)
-    newtons = (bias_error.square().sum(dim=-1) + 0.01).sqrt()
+    log_shares, touching = outputs[..., net.MIX].log_softmax(dim=-1), labels[..., net.TOUCHING]
+    bias_error = (log_shares.exp()[..., None] * runs["errors"]).sum(dim=-2)
     # Taking a hand into the bias is hard to undo, while following a load late does no harm.
-    bias_loss = newtons.log1p() * (1 + 2 * runs.labels[..., net.TOUCHING])
-    return ((mistakes @ _OUTPUT_WEIGHTS) * runs.importance + bias_loss).mean()
+    bias_loss = _log_size(bias_error) * (1 + 2 * touching)
+    # That has no gradient toward a level whose share is tiny, so it would never learn to undo.
+    choice_loss = -0.3 * touching * (log_shares - 3 * _log_size(runs["errors"])).logsumexp(dim=-1)
+    return (mistakes.sum(dim=-1) * runs["importance"] + bias_loss + choice_loss).mean()
+
+
+def _log_size(wrench: Tensor) -> Tensor:
+    return (wrench.square() @ _AXIS_WEIGHTS**2 + 0.01).sqrt().log1p()

@@ -56,7 +56,7 @@ def test_torque_comes_without_its_offset():
 
 @pytest.mark.parametrize("chunk", [1, 5000])
 def test_an_axis_that_is_always_nan_leaves_the_others_working(chunk, caplog):
-    scene = Scene(7, rate_hz=50).push(2, "forward").push(4.5, "up")
+    scene = Scene(9, rate_hz=50).push(2, "forward").push(6, "up")
     scene.force[:, 1] = np.nan
     found = contacts(scene.samples(torque=0.1 * scene.force), chunk)
     assert directions(found) == ["forward", "up"]
@@ -81,9 +81,7 @@ def test_a_sensor_without_torque_axes_still_gives_its_force():
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("span", [(0.1, 1.1), (9, 10)])
 @pytest.mark.parametrize("rate_hz", [50, 500])
-def test_a_second_of_nan_between_two_noisy_samples_is_no_push(rate_hz, span, seed, request):
-    if (rate_hz, span[0], seed) in [(50, 0.1, 2), (50, 0.1, 3), (500, 9, 3)]:
-        request.applymarker(pytest.mark.xfail(reason="at 1 N of noise, a gap's end gets a phrase"))
+def test_a_second_of_nan_between_two_noisy_samples_is_no_push(rate_hz, span, seed):
     scene = Scene(16, rate_hz=rate_hz, noise=1, seed=seed).push(12, "left")
     scene.force[scene.during(*span)] = np.nan
     assert scene.heard() == ["left"]

@@ -18,9 +18,7 @@ def test_a_trot_gets_no_phrase(start, hz, newtons):
 @pytest.mark.parametrize("start", [0, 5])
 @pytest.mark.parametrize("hz", [1.5, 2, 3])
 @pytest.mark.parametrize("newtons", [2, 5])
-def test_a_push_on_top_of_a_trot_is_found(start, hz, newtons, request):
-    if (start, hz, newtons) == (0, 1.5, 5):
-        request.applymarker(pytest.mark.xfail(reason="the first push on a slow, hard gait is lost"))
+def test_a_push_on_top_of_a_trot_is_found(start, hz, newtons):
     scene = Scene(40).trot(start, 30, newtons, hz)
     scene.push(9, "left").push(15, "up", "smoothly").push(35, "backward", "slightly")
     assert scene.heard() == ["left", "up", "backward"]

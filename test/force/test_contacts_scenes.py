@@ -6,7 +6,7 @@ import pytest
 from force_language.contacts import Detector
 from force_language.simulation.streams import EPOCH
 from force_language.vocabulary import unit_vector
-from support.streams import OFFSET, Scene, contacts, directions, known_fault, wandering
+from support.streams import OFFSET, Scene, contacts, directions, wandering
 
 noises = pytest.mark.parametrize("noise", [0.05, 0.25, 1.0])
 offsets = pytest.mark.parametrize("offset", [OFFSET, 0], ids=["offset", "tared"])
@@ -57,18 +57,18 @@ def test_a_press_is_a_contact_for_the_whole_minute_that_it_is_held(noise, offset
     assert detector.human.force[320:6290, 2].max() < -4
 
 
-@pytest.mark.parametrize(
-    ("offset", "ramp"),
-    [
-        (0, 0.1),
-        (0, 1.5),
-        (OFFSET, 1.5),
-        known_fault(OFFSET, 0.1, reason="a sudden drop to a quarter is taken for letting go"),
-    ],
-)
+@offsets
+@pytest.mark.parametrize("ramp", [0.1, 1.5])
 def test_easing_off_and_letting_go_point_nowhere_else(offset, ramp):
     scene = Scene(30, offset=offset).hold(2, 10, "up", 14, ramp).hold(2, 22, "up", 5, ramp)
     assert len(assert_nothing_against("up", scene)) == 1
+
+
+@pytest.mark.parametrize("ramp", [0.1, 1])
+def test_a_hold_that_cancels_a_tools_weight_is_no_letting_go(ramp):
+    scene = Scene(16, offset=np.array([2, -1, -20])).hold(3, 10, "up", 20, ramp)
+    (hold,) = assert_nothing_against("up", scene)
+    assert hold.end == pytest.approx(10 + ramp, abs=0.3)
 
 
 def test_a_reversal_is_a_new_stroke_and_the_heading_turns_with_it():
@@ -88,7 +88,6 @@ def test_late_braking_is_no_phrase():
     assert Scene(7).hold(2, 3, "up", 20, 0.3).hold(3.6, 3.9, "down", 4, 0.2).heard() == ["up"]
 
 
-@pytest.mark.xfail(reason="flat presses 0.2 s apart may be taken for one stroke")
 def test_an_equal_push_back_is_no_braking():
     scene = Scene(12).hold(2, 3, "up", 20, 0.3).hold(3.6, 3.9, "down", 4, 0.2)
     scene.hold(7, 8, "left", 20, 0.3).hold(8.5, 9.5, "right", 20, 0.3)
@@ -123,17 +122,8 @@ def test_a_tug_that_takes_a_tool_is_not_named_after_its_weight():
     assert Scene(8).hold(2, 2.4, "up", 8, 0.2).load(2.5, 99, "right", 3).heard() == ["up"]
 
 
-@pytest.mark.parametrize(
-    ("offset", "released"),
-    [
-        *((0, released) for released in (0.4, 1.5, 3, 12)),
-        (OFFSET, 12),
-        *(
-            known_fault(OFFSET, released, reason="a short lean, untared, is not told from rest")
-            for released in (0.4, 1.5, 3)
-        ),
-    ],
-)
+@offsets
+@pytest.mark.parametrize("released", [0.4, 1.5, 3, 12])
 def test_letting_go_of_a_lean_that_the_stream_began_under_is_silent(offset, released):
     scene = Scene(released + 9, offset=offset).hold(-1, released, "forward", 10, 0.3)
     found = assert_nothing_against("forward", scene.hold(released + 4, released + 5, "forward", 9))
@@ -193,10 +183,7 @@ def test_a_push_of_two_newtons_is_found():
     np.testing.assert_allclose(faint.impulse, [0, 2, 0], atol=0.2)
 
 
-@pytest.mark.parametrize(
-    ("ramp", "lever"),
-    [(0.005, 0), (0.1, 0), (1, 0), known_fault(0.1, 0.2, reason="with torque it takes 0.15 s")],
-)
+@pytest.mark.parametrize(("ramp", "lever"), [(0.005, 0), (0.1, 0), (1, 0), (0.1, 0.2)])
 def test_the_wrench_shows_within_two_frames_of_passing_five_newtons(ramp, lever):
     scene, detector = Scene(5).hold(3, 9, "left", 10, ramp), Detector()
     detector.feed(scene.samples(torque=np.cross([0, 0, lever], scene.force)))

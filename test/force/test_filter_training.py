@@ -6,11 +6,12 @@ import safetensors.numpy
 import torch
 
 from force_language.contacts import ContactSettings, Detector
-from force_language.contacts.filter import BINS_PER_FRAME, ContactFilter
+from force_language.contacts.filter import BINS_PER_FRAME, UNITS, ContactFilter
 from force_language.contacts.weights import FORMAT, SHIPPED, load_weights
 from force_language.simulation.scenes import Scene as TrainingScene
 from force_language.training import filter as training
 from force_language.training.dataset import save_dataset
+from force_language.training.filter_runs import run_filter
 from nonverbal_common.errors import NonverbalError
 from support.streams import Scene, contacts, directions
 from support.trials import simulated_trials
@@ -32,10 +33,11 @@ def test_in_every_scene_the_persons_wrench_lies_within_its_labels():
 def test_numpy_runs_the_network_that_torch_trains():
     (scene,), weights, network = scenes(1, 2000), load_weights(), training.Network()
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    frames = scene.reading.reshape(-1, BINS_PER_FRAME, 6)
+    frames = scene.reading.reshape(-1, BINS_PER_FRAME, 6, 1)
     alone = ContactFilter(weights, frames[0].mean(axis=0))
-    expected = network(training.run_filter(weights, [scene]).features)[:, 0].detach()
-    np.testing.assert_allclose([alone.step(frame) for frame in frames], expected, atol=2e-3)
+    features = run_filter(weights, [scene])["features"][..., 0]
+    expected = network(torch.tensor(features)).detach()
+    np.testing.assert_allclose([alone.step(frame)[:, 0] for frame in frames], expected, atol=2e-3)
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def short_rounds(monkeypatch):
 
 
 def test_training_from_scratch_lowers_the_loss(short_rounds):
-    losses = [loss for _, loss in training.train([], [], rounds=16, learning_rate=0.01)]
+    losses = [loss for _, loss in training.train([], [], rounds=30, learning_rate=0.01)]
     assert np.mean(losses[-3:]) < 0.9 * np.mean(losses[:3])
 
 
@@ -79,7 +81,7 @@ def stored(version="1", **changes):
         (safetensors.numpy.save({"other": np.ones(2)}), "not a whole filter file"),
         (stored("2"), "format version '2'"),
         (stored(**{"output.bias": np.ones(2)}), "damaged"),
-        (stored(**{"decoder.bias": np.full(64, np.nan)}), "damaged"),
+        (stored(**{"decoder.bias": np.full(UNITS, np.nan)}), "damaged"),
     ],
     ids=["missing", "empty", "cut", "other", "newer", "misshapen", "NaN"],
 )

@@ -16,7 +16,7 @@ from force_language.pipeline import Pipeline
 from force_language.samples import Samples
 from force_language.simulation.streams import random_phrases, simulate_stream
 from nonverbal_common.errors import NonverbalError
-from support.streams import OFFSET, Scene, known_fault
+from support.streams import OFFSET, Scene
 
 MODEL = load_model()
 
@@ -139,11 +139,8 @@ def test_taps_are_told_once_alone_and_during_a_push(rate_hz, chunk):
     assert found[2].contact.start == pytest.approx(9, abs=0.1)
 
 
-@pytest.mark.parametrize(
-    ("seconds", "held"),
-    [(0.03, 0), (0.05, 0), (0.06, 0), (0.03, 20), (0.05, 20),
-     known_fault(0.06, 20, reason="a long flat tap on a push has no one peak")],
-)  # fmt: skip
+@pytest.mark.parametrize("seconds", [0.03, 0.05, 0.06])
+@pytest.mark.parametrize("held", [0, 20])
 def test_two_flat_topped_taps_are_a_double_tap(seconds, held):
     scene = Scene(8).hold(2, 6, "forward", held)
     for time in (4, 4.25):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from scipy.signal import lfilter
 
 from force_language.contacts import Detector
@@ -54,11 +53,6 @@ class Scene:
 
     def heard(self, **changes):
         return directions(contacts(self.samples(**changes)))
-
-
-def known_fault(*values, reason):
-    """A case that the shipped filter gets wrong."""
-    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason))
 
 
 def wandering(scene, newtons, seconds, until=np.inf):
