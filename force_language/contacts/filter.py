@@ -65,8 +65,9 @@ UNITS = 128
 
 FREEZE = -0.85
 """The logit of touching, a probability of 0.3, above which no reading may enter the bias."""
-FOLLOW_BELOW, FOLLOW_GAIN = np.array([[0.0], [-3.5]]), 0.1
-"""UNLOADED and EARLIER follow the bias while LOADED and TOUCHING are below these logits."""
+FOLLOW_BELOW, FOLLOW_GAIN = np.array([[[0.0], [-3.5]], [[0.1], [0.01]]])
+"""UNLOADED and EARLIER follow the bias while LOADED and TOUCHING are below these logits. EARLIER is
+slow, because a push against a tool's weight looks like letting go until the hand sways."""
 
 Weights = Mapping[str, Array]
 SHAPES = {

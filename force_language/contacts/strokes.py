@@ -160,10 +160,8 @@ class StrokeTracker:
         bins, wrench = self._cut(stroke, stroke.start, end)
         if not goes_on and not cut_short:
             before, now = self._frame_before(stroke), self.history[-1]
-            step = now.bins[:, WRENCH].mean(axis=0) - before.bias
-            eased = before.load is not None and hypot(*before.load + step) < hypot(*before.load)
-            if eased and _sizes(wrench).max() < 1.5 * _sizes(step)[0]:
-                return []  # a load got lighter, which is no push against it
+            if _is_unloading(before, now, wrench):
+                return []
             wrench = _without_drift(wrench, now.bias - before.bias)
         if bins[:, MUTED].any() or _sizes(wrench).sum() / RATE_HZ < self.settings.min_impulse:
             return []
@@ -206,6 +204,16 @@ def _sizes(wrench: Array) -> Array:
     force, torque = np.linalg.norm(wrench.reshape(-1, 2, 3), axis=2).T
     sizes: Array = np.maximum(force, torque / LEVER)
     return sizes
+
+
+def _is_unloading(before: Frame, now: Frame, wrench: Array) -> bool:
+    """Whether a stroke was just a step that stayed, and that took weight off the sensor."""
+    reading = now.bins[:, WRENCH].mean(axis=0)
+    step = reading - before.bias
+    lighter = before.load is not None and hypot(*before.load + step) < hypot(*before.load)
+    # A load that the stream began under is known only from the reading's distance from zero.
+    nearer_zero = hypot(*reading[:3]) < hypot(*before.bias[:3]) / 2
+    return bool((lighter or nearer_zero) and _sizes(wrench).max() < 1.5 * _sizes(step)[0])
 
 
 def _without_drift(wrench: Array, drift: Array) -> Array:

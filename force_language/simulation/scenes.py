@@ -138,7 +138,8 @@ class Scene:
     def _aimed(self, force: Array) -> Array:
         """Some touches take the reading to zero or to where it once was, as letting go does."""
         rng, impulse = self._rng, force.sum(axis=0)
-        goal = (self._lean, self._lean, -self._offset - self._load, -self._load)[self._row(4)]
+        to_zero = -(self._offset + self._load) * rng.choice([1, rng.uniform(0.3, 1.4)])
+        goal = (self._lean, self._lean, to_zero, to_zero, -self._load)[self._row(5)]
         if math.hypot(*goal) < 2.5 or not impulse.any() or rng.random() < 0.4:
             return force
         goal = goal + rng.normal(0, rng.uniform(0, 0.15) * math.hypot(*goal), 3)

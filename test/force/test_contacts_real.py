@@ -43,10 +43,11 @@ def test_the_iiwa_bag_gives_its_eight_presses_in_any_chunks():
 def test_the_iiwa_bag_joined_in_a_press_gives_no_phrase_for_its_release():
     samples = recorded("iiwa_stamps_jitter.bag")
     times = samples.received - samples.received[0]
-    for joined, until in [(4, 25), (7, 25), (10, 25), (68, 90), (102, 109), (123, 131)]:
-        first, end = times.searchsorted([joined, until])
-        own = "down" if joined == 102 else "up"
-        assert set(directions(contacts(samples[first:end]))) <= {own}
+    presses = [(4, 12, 25, "up"), (67, 78, 90, "up"), (98, 105, 109, "down"), (149, 156, 165, "up")]
+    for start, end, until, own in presses:
+        for joined in range(start, end):
+            part = samples[slice(*times.searchsorted([joined, until]))]
+            assert set(directions(contacts(part))) <= {own}
 
 
 @pytest.mark.parametrize(

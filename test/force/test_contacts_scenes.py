@@ -54,7 +54,7 @@ def test_a_press_is_a_contact_for_the_whole_minute_that_it_is_held(noise, offset
     (press,) = detector.feed(scene.samples())
     assert (directions([press]), press.held) == (["down"], True)
     assert (press.start, press.end) == pytest.approx((3, 63.1), abs=0.3)
-    assert detector.human.force[320:6290, 2].max() < -4
+    assert detector.human.force[400:6290, 2].max() < -4
 
 
 @offsets
@@ -67,8 +67,8 @@ def test_easing_off_and_letting_go_point_nowhere_else(offset, ramp):
 @pytest.mark.parametrize("ramp", [0.1, 1])
 def test_a_hold_that_cancels_a_tools_weight_is_no_letting_go(ramp):
     scene = Scene(16, offset=np.array([2, -1, -20])).hold(3, 10, "up", 20, ramp)
-    (hold,) = assert_nothing_against("up", scene)
-    assert hold.end == pytest.approx(10 + ramp, abs=0.3)
+    (hold,) = contacts(scene.samples())
+    assert (directions([hold]), hold.end) == (["up"], pytest.approx(10 + ramp, abs=0.3))
 
 
 def test_a_reversal_is_a_new_stroke_and_the_heading_turns_with_it():
