@@ -92,17 +92,19 @@ def tap_candidates(force: Array) -> dict[int, Array]:
     # Neighbours at two distances, so that a flat tap too is highest within itself.
     around = [force[row : row - 2 * LAG or None] for row in (0, LAG // 2, 3 * LAG // 2, 2 * LAG)]
     bends[LAG:-LAG] = force[LAG:-LAG] - sum(around) / 4
-    heights, found = _norms(bends), {}
-    for row in (LOOK_BACK + np.flatnonzero(heights[LOOK_BACK:-LOOK_AHEAD] > MIN_BEND)).tolist():
-        height = heights[row]
-        if np.argmax(heights[row - SEPARATION : row + SEPARATION + 1]) != SEPARATION:
-            continue
-        background = np.sort(heights[row - LOOK_BACK + LAG : row])[LOOK_BACK // 4] + FORCE_FLOOR
-        if height > 2 * background:
-            change = force[row - 2 * LOOK_AHEAD : row + LOOK_AHEAD + 1] - force[row]
-            shape = np.arcsinh(change @ bends[row] / height**2)
-            found[row] = np.append(shape, np.log([min(height, 30), height / background]))
-    return found
+    heights = _norms(bends)
+    rows = LOOK_BACK + np.flatnonzero(heights[LOOK_BACK:-LOOK_AHEAD] > MIN_BEND)
+    if not len(rows):
+        return {}
+    nearby = heights[rows[:, None] + np.arange(-SEPARATION, SEPARATION + 1)]
+    rows = rows[nearby.argmax(axis=1) == SEPARATION]
+    before = np.sort(heights[rows[:, None] + np.arange(LAG - LOOK_BACK, 0)])
+    prominence = heights[rows] / (before[:, LOOK_BACK // 4] + FORCE_FLOOR)
+    rows, prominence = rows[prominence > 2], prominence[prominence > 2]
+    change = force[rows[:, None] + np.arange(-2 * LOOK_AHEAD, LOOK_AHEAD + 1)] - force[rows, None]
+    shapes = np.arcsinh(np.einsum("rta,ra->rt", change, bends[rows] / heights[rows, None] ** 2))
+    features = np.column_stack([shapes, np.log(heights[rows].clip(max=30)), np.log(prominence)])
+    return dict(zip(rows.tolist(), features, strict=True))
 
 
 def find_taps(force: Array, weights: Weights | None = None) -> list[int]:
