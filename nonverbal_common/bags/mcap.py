@@ -59,13 +59,14 @@ def chunks(file: BinaryIO, wanted: Collection[int]) -> Iterator[list[Row]]:
         for index in indexes
         if not index.message_index_offsets or index.message_index_offsets.keys() & wanted
     )
+    unpack, size, wanted = MESSAGE_HEADER.unpack_from, MESSAGE_HEADER.size, set(wanted)
     for group in indexed if indexes else _scan(file):
         rows = []
         for opcode, body in group:
             if opcode == MESSAGE:
-                channel, time = MESSAGE_HEADER.unpack_from(body)
+                channel, time = unpack(body)
                 if channel in wanted:
-                    rows.append((time, channel, body[MESSAGE_HEADER.size :]))
+                    rows.append((time, channel, body[size:]))
         yield rows
 
 
@@ -108,6 +109,6 @@ def _records(stream: BinaryIO) -> Records:
     read, unpack, size = stream.read, RECORD_HEADER.unpack, RECORD_HEADER.size
     while len(header := read(size)) == size and header[0]:  # a crash leaves zeros
         opcode, length = unpack(header)
-        body = read(checked_size(length))
+        body = read(length if length < MAX_CHUNK_BYTES else checked_size(length))
         if len(body) == length or opcode == CHUNK:
             yield opcode, body

@@ -46,7 +46,10 @@ def test_json_has_a_row_per_contact_and_a_table_file_gives_the_same(tmp_path):
     bag = write_bag(tmp_path / "run", wrench_messages(SAMPLES))
     rows = json_rows(output("force-language", "describe", bag, "--json"))
     assert [row["direction"] for row in rows] == DIRECTIONS
-    np.testing.assert_allclose([(r["start"], r["end"]) for r in rows], STREAM.spans, atol=0.4)
+    starts, ends = np.transpose(STREAM.spans)
+    np.testing.assert_allclose([row["start"] for row in rows], starts, atol=0.15)
+    # A push's faint braking, of about half a second, may be taken for the handle's inertia.
+    np.testing.assert_allclose([row["end"] for row in rows], ends, atol=0.6)
     for row in rows:
         assert row["phrase"] == f"{row['modifier']} {row['direction']}".strip()
         assert (0.5 < row["confidence"] <= 1, row["frame"]) == (True, "sensor")
