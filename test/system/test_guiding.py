@@ -186,8 +186,9 @@ def test_the_hand_leads_it_along_a_path(ros, path, end):
     assert missed < 0.25
     if path == "figure_of_eight":
         assert track[:, 2].max() > 1.6 > -1.6 > track[:, 2].min()
-    assert lab.phrases
-    assert all("forward" in phrase.direction for phrase in lab.phrases)
+    # At a bend the hand also pulls sideways, with up to 30 N, which may get its own phrase.
+    assert "forward" in lab.phrases[0].direction
+    assert not any("backward" in phrase.direction for phrase in lab.phrases)
 
 
 def test_the_phrases_match_the_strokes(ros):
